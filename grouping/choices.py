@@ -1,0 +1,5 @@
+"""Names that the options accept. Free of imports, so that the command line can list them."""
+
+FEATURES = ("auto", "mask", "lines", "dark-lines", "bright-lines", "edges", "patches", "gabor")
+KERNELS = ("fokker-planck", "sub-riemannian", "isotropic", "gabor")
+METHODS = ("two-level", "eigenvectors", "clustering")

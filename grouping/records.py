@@ -1,0 +1,92 @@
+"""What goes into grouping and what comes out.
+
+x is the column and y the row, from 0 at the centre of the top left pixel. θ is the tangent,
+from +x toward +y, in radians.
+"""
+
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grouping.errors import InputError
+
+if TYPE_CHECKING:
+    from grouping.graph.records import Graph
+
+
+@dataclass(frozen=True)
+class Points:
+    """Oriented points (x, y, θ), a row each."""
+
+    xy: np.ndarray  # (n, 2)
+    theta: np.ndarray
+    strength: np.ndarray  # 0 to 1
+    width: np.ndarray  # px
+    colour: np.ndarray  # (n, 3), 0 to 1
+    sign: np.ndarray  # a line: +1 bright, -1 dark; an edge: +1 if brighter toward θ + 90°
+    arc: np.ndarray  # px of contour that the point stands for
+
+    @classmethod
+    def of(
+        cls,
+        xy: ArrayLike,
+        theta: ArrayLike,
+        *,
+        strength: ArrayLike = 1.0,
+        width: ArrayLike = 1.0,
+        colour: ArrayLike = 0.0,
+        sign: ArrayLike = 0.0,
+        arc: ArrayLike = 1.0,
+    ) -> Self:
+        """Points from positions and angles; a single value of anything else serves them all."""
+        places, angles = np.asarray(xy, float), np.asarray(theta, float)
+        if places.ndim != 2 or places.shape[1] != 2 or angles.shape != places.shape[:1]:
+            raise InputError("points need xy of shape (n, 2) and theta of shape (n,)")
+        if not (np.isfinite(places).all() and np.isfinite(angles).all()):
+            raise InputError("positions and angles of points must be finite numbers")
+
+        def each(values: ArrayLike, *row: int) -> np.ndarray:
+            return np.full((len(angles), *row), values, float)
+
+        return cls(
+            places, angles, each(strength), each(width), each(colour, 3), each(sign), each(arc)
+        )
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    def __len__(self) -> int:
+        return len(self.theta)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        return type(self)(*(getattr(self, f.name)[rows] for f in fields(self)))
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A perceptual unit: one smooth curve, with its gaps completed."""
+
+    id: int  # its value in the labels; 1 is the most salient
+    salience: float  # comparable between images
+    closed: bool  # the last point joins the first, which is not repeated
+    points: np.ndarray  # (m, 2), x and y in order along the curve
+    seen: np.ndarray  # (m,) False where the curve is completed
+    length: float  # px, completions included
+    width: float | None  # px; None for edges and induced contours, which have none
+    confidence: float  # 0 to 1: that of its weakest link
+    kind: str  # "line", "edge", "patches" or "induced"
+    illusory: bool = False  # closed around a surface that has no outline of its own
+
+
+@dataclass(frozen=True)
+class Result:
+    """The units of an image, and the stages that led to them."""
+
+    labels: np.ndarray  # int32, the image's size; 0 is nothing
+    units: tuple[Unit, ...]  # in order of id
+    features: str  # the lift that was used, such as "mask" or "dark-lines"
+    points: Points
+    graph: "Graph | None" = None  # fragments and links, for the two-level method
