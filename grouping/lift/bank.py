@@ -1,0 +1,173 @@
+"""An oriented filter bank for lines of several widths.
+
+A filter averages the image along θ, and takes how far the centre stands above each of its two
+flanks. Its response is the harmonic mean of those two heights, or 0 unless both are positive.
+A step, a ramp or the image's border has only one, so none of them is a line.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+# In widths. Together they make a bar answer most to the filter of its own width, with this gain.
+BLUR, FLANK, GAIN = 0.3, 0.85, 0.78
+# px. A filter runs on the smallest halving of the image in which it is this wide or wider.
+# Less is quicker, and loses contrast where a line falls between pixels.
+LEAST_WIDTH = 2.75
+# px of the halved image. OpenCV turns to a far slower FFT for kernels over 11 by 11.
+LONGEST_ARM = 5
+# Pixels filtered at a time, which bounds the memory beyond the results.
+STRIP_PIXELS = 1 << 19
+
+
+@dataclass(frozen=True)
+class LineResponses:
+    """For each pixel, the line that fits best, and one that crosses it. All are float32."""
+
+    response: np.ndarray  # the line's contrast, in the image's units; 0 where there is none
+    width: np.ndarray  # px, one of the bank's widths
+    theta: np.ndarray  # the tangent, 0 to π, interpolated between the bank's orientations
+    second_response: np.ndarray  # the next peak over orientation; 0 where there is none
+    second_theta: np.ndarray
+
+
+def widths_between(thinnest: float, widest: float) -> np.ndarray:
+    """Widths half an octave apart, at which a line between two keeps 97% of its response."""
+    return thinnest * np.sqrt(2.0) ** np.arange(max(round(2 * np.log2(widest / thinnest)), 0) + 1)
+
+
+def line_responses(
+    image: np.ndarray,
+    widths: Sequence[float] | np.ndarray,
+    *,
+    orientations: int = 12,
+    elongation: float = 1.0,
+    floor: float = 0.0,
+) -> LineResponses:
+    """Find the bright lines of a grey image; negate the image for dark ones.
+
+    `elongation` is the deviation of the average along the line, in widths. Pixels whose
+    response is at most `floor` are 0 in every field, which saves most of the time on them.
+    """
+    found = np.zeros((5, *image.shape), np.float32)
+    for rows, response, width in oriented_strips(
+        image, widths, orientations=orientations, elongation=elongation
+    ):
+        y, x = np.nonzero(response.max(0) > floor)
+        profiles = response[:, y, x]
+        best, height, theta = _highest_peak(profiles, profiles)
+        rising = profiles > np.roll(profiles, 1, 0)
+        others = profiles * (rising & ~np.roll(rising, -1, 0))
+        others[best, np.arange(len(best))] = 0
+        _, second_height, second_theta = _highest_peak(others, profiles)
+        found[:, y + rows.start, x] = height, width[best, y, x], theta, second_height, second_theta
+    return LineResponses(*found)
+
+
+def oriented_strips(
+    image: np.ndarray,
+    widths: Sequence[float] | np.ndarray,
+    *,
+    orientations: int = 12,
+    elongation: float = 1.0,
+) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+    """The lift itself, in strips: the rows, and the best response and width at each (θ, y, x).
+
+    Layer k is the tangent kπ / `orientations`.
+    """
+    ordered = np.sort(np.asarray(widths, float))
+    levels = np.floor(np.log2(np.maximum(ordered / LEAST_WIDTH, 1))).astype(int)
+    pyramid = [np.ascontiguousarray(image, np.float32)]
+    for _ in range(levels[-1]):
+        pyramid.append(_halved(pyramid[-1]))
+    # A filter's reach in its own level's pixels, and room for interpolating from the next level.
+    halo = 2 * int(np.ceil((ordered / 2.0**levels).max() * (1.1 + 1.3 * elongation) + 4))
+    block = 2 ** len(pyramid)
+    step = -(-max(STRIP_PIXELS // image.shape[1], 8 * halo) // block) * block
+    angles = np.arange(orientations) * np.pi / orientations
+    for top in range(0, len(image), step):
+        bottom = min(top + step, len(image))
+        response = width = np.empty(0, np.float32)
+        start = 0
+        for level in reversed(range(len(pyramid))):
+            coarse_start, start = start, max((top >> level) - halo, 0) // 2 * 2
+            part = pyramid[level][start : -(-bottom >> level) + halo]
+            shape = (orientations, *part.shape)
+            skip = start - 2 * coarse_start
+            response = _doubled(response, skip, shape, cv2.INTER_LINEAR)
+            width = _doubled(width, skip, shape, cv2.INTER_NEAREST)
+            for size in ordered[levels == level]:
+                layers = _filtered(part, size / 2**level, level > 0, angles, elongation)
+                sizes = np.full(part.shape, size, np.float32)
+                for layer, best, best_width in zip(layers, response, width):
+                    cv2.copyTo(sizes, (layer > best).view(np.uint8), best_width)
+                    np.maximum(best, layer, out=best)
+        inside = np.s_[:, top - start : bottom - start]
+        yield slice(top, bottom), response[inside], width[inside]
+
+
+def _halved(image: np.ndarray) -> np.ndarray:
+    rows, columns = image.shape
+    even = cv2.copyMakeBorder(image, 0, rows % 2, 0, columns % 2, cv2.BORDER_REPLICATE)
+    return cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def _doubled(layers: np.ndarray, skip: int, shape: tuple[int, ...], method: int) -> np.ndarray:
+    """The coarser level's layers on this level's pixels; zeros at the coarsest."""
+    fine = np.zeros(shape, np.float32)
+    for layer, into in zip(layers, fine):
+        large = cv2.resize(layer, None, fx=2, fy=2, interpolation=method)
+        into[:] = large[skip : skip + shape[1], : shape[2]]
+    return fine
+
+
+def _filtered(
+    image: np.ndarray, width: float, halved: bool, angles: np.ndarray, elongation: float
+) -> Iterator[np.ndarray]:
+    """The responses of one width, an orientation at a time."""
+    # Interpolating the taps blurs too, as did halving: leave that much variance out.
+    blur = np.sqrt(max((BLUR * width) ** 2 - 1 / 6 - halved / 16, 0.05))
+    smooth = cv2.GaussianBlur(image, (0, 0), blur, borderType=cv2.BORDER_REPLICATE)
+    variance = max((elongation * width) ** 2 - blur**2, 0.5)
+    passes = int(np.ceil(variance / (LONGEST_ARM * (LONGEST_ARM + 1) / 3)))
+    arm = np.sqrt(0.25 + 3 * variance / passes) - 0.5
+    steps = np.linspace(-arm, arm, 2 * int(np.ceil(arm)) + 1)
+    zero = np.zeros_like(image)
+    for angle in angles:
+        along = np.exp(1j * angle)
+        centre = smooth
+        for _ in range(passes):
+            centre = _sum_of_taps(centre, steps * along, np.full(len(steps), 1 / len(steps)))
+        flank, signs = np.array([0, 1j * along * FLANK * width]), np.array([1, -1]) / GAIN
+        left = cv2.max(_sum_of_taps(centre, flank, signs), zero)
+        right = cv2.max(_sum_of_taps(centre, -flank, signs), zero)
+        mean = cv2.addWeighted(left, 0.5, right, 0.5, 1e-20)
+        left *= right
+        left /= mean
+        yield left
+
+
+def _sum_of_taps(image: np.ndarray, offsets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Weighted sum of the image at offsets x + iy. OpenCV skips a small kernel's zeros."""
+    x, y = np.round(offsets.real, 6), np.round(offsets.imag, 6)
+    columns = np.arange(np.floor(x.min()), np.ceil(x.max()) + 1)
+    rows = np.arange(np.floor(y.min()), np.ceil(y.max()) + 1)
+    share_x = np.maximum(1 - np.abs(x[:, None] - columns), 0)
+    share_y = np.maximum(1 - np.abs(y[:, None] - rows), 0)
+    kernel = ((share_y.T * weights) @ share_x).astype(np.float32)
+    anchor = (int(-columns[0]), int(-rows[0]))
+    return cv2.filter2D(image, -1, kernel, anchor=anchor, borderType=cv2.BORDER_REPLICATE)
+
+
+def _highest_peak(
+    candidates: np.ndarray, profiles: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each column's highest candidate: its layer, its height, and θ from a parabola."""
+    count, columns = len(profiles), np.arange(profiles.shape[1])
+    layer = candidates.argmax(0)
+    height = candidates[layer, columns]
+    before, after = profiles[layer - 1, columns], profiles[(layer + 1) % count, columns]
+    shift = np.clip((after - before) / np.maximum(4 * height - 2 * (before + after), 1e-20), -1, 1)
+    return layer, height, np.where(height > 0, (layer + shift) % count * np.pi / count, 0)
