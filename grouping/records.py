@@ -58,11 +58,22 @@ class Points:
     def joined(cls, parts: list[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
+    @property
+    def z(self) -> np.ndarray:
+        """The positions as complex numbers, x + iy."""
+        return np.ascontiguousarray(self.xy, float).view(complex)[:, 0]
+
     def __len__(self) -> int:
         return len(self.theta)
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
-        return type(self)(*(getattr(self, f.name)[rows] for f in fields(self)))
+        rows = np.arange(len(self))[rows]
+        return type(self)(*(getattr(self, f.name).take(rows, axis=0) for f in fields(self)))
+
+
+def as_xy(z: np.ndarray) -> np.ndarray:
+    """Complex positions as rows of x and y."""
+    return np.ascontiguousarray(z, complex).view(float).reshape(-1, 2)
 
 
 @dataclass(frozen=True)
@@ -89,4 +100,4 @@ class Result:
     units: tuple[Unit, ...]  # in order of id
     features: str  # the lift that was used, such as "mask" or "dark-lines"
     points: Points
-    graph: "Graph | None" = None  # fragments and links, for the two-level method
+    graphs: "tuple[Graph, ...]" = ()  # of the two-level method, one a kind of contour

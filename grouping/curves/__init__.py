@@ -1,0 +1,1 @@
+"""Ordered curves: chains, completion, measures and labels."""

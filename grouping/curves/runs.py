@@ -1,0 +1,136 @@
+"""Many ordered curves in one array, and arithmetic along all of them at once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csgraph, csr_array
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Run k is rows offsets[k] to offsets[k + 1] of some array. No run is empty."""
+
+    offsets: np.ndarray
+    closed: np.ndarray
+
+    @classmethod
+    def of_sizes(cls, sizes: np.ndarray, closed: np.ndarray | None = None) -> Self:
+        offsets = np.zeros(len(sizes) + 1, np.intp)
+        np.cumsum(sizes, out=offsets[1:])
+        return cls(offsets, np.zeros(len(sizes), bool) if closed is None else closed)
+
+    def __len__(self) -> int:
+        return len(self.closed)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @cached_property
+    def owner(self) -> np.ndarray:
+        """The run of each row."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    @cached_property
+    def rank(self) -> np.ndarray:
+        """The place of each row within its run."""
+        return np.arange(self.offsets[-1]) - self.offsets[self.owner]
+
+    @cached_property
+    def tips(self) -> np.ndarray:
+        """The row at each end: run k has ends 2k (its first row) and 2k + 1 (its last)."""
+        return np.column_stack([self.offsets[:-1], self.offsets[1:] - 1]).ravel()
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, self.offsets[:-1])
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        return (self.sum(values).T / self.sizes).T
+
+    def max(self, values: np.ndarray) -> np.ndarray:
+        return np.maximum.reduceat(values, self.offsets[:-1])
+
+    def min(self, values: np.ndarray) -> np.ndarray:
+        return np.minimum.reduceat(values, self.offsets[:-1])
+
+    def shifted(self, steps: np.ndarray | int) -> np.ndarray:
+        """The row `steps` further on: round a closed run, and no further than an open one's end."""
+        rank, size = self.rank + steps, self.sizes[self.owner]
+        moved = np.minimum(np.maximum(rank, 0), size - 1)
+        if self.closed.any():
+            moved = np.where(self.closed[self.owner], rank % size, moved)
+        return self.offsets[self.owner] + moved
+
+    def smooth(self, values: np.ndarray, half: np.ndarray | int) -> np.ndarray:
+        """The mean over `half` rows to each side. The window narrows toward an end, which stays."""
+        rank, size = self.rank, self.sizes[self.owner]
+        closed = self.closed[self.owner]
+        room = np.where(closed, (size - 1) // 8, np.minimum(rank, size - 1 - rank))
+        half = np.minimum(half, room)
+        total = np.concatenate([[0], np.cumsum(values)])
+        row = np.arange(len(values))
+        laps_before, laps_after = rank < half, rank + half >= size
+        window = total[row + half + 1 - laps_after * size] - total[row - half + laps_before * size]
+        if self.closed.any():
+            window = window + (laps_before | laps_after) * self.sum(values)[self.owner]
+        return window / (2 * half + 1)
+
+    def steps(self, z: np.ndarray) -> np.ndarray:
+        """The distance from each point x + iy to the next; 0 at the end of an open run."""
+        following = np.arange(1, len(z) + 1)
+        following[self.offsets[1:] - 1] = np.where(
+            self.closed, self.offsets[:-1], self.offsets[1:] - 1
+        )
+        return np.abs(z[following] - z)
+
+    def along(self, z: np.ndarray) -> np.ndarray:
+        """The arc length from the start of its run to each point."""
+        steps = self.steps(z)
+        before = np.cumsum(steps) - steps
+        return before - before[self.offsets[self.owner]]
+
+    def select(self, keep: np.ndarray) -> tuple[Self, np.ndarray]:
+        """The runs of the rows in `keep`, and the old number of each."""
+        sizes = np.bincount(self.owner[keep], minlength=len(self))
+        left = np.flatnonzero(sizes)
+        return self.of_sizes(sizes[left], self.closed[left]), left
+
+
+def adjacency(count: int, a: np.ndarray, b: np.ndarray) -> csr_array:
+    """The directed graph with an edge from each a to its b."""
+    rows = Runs.of_sizes(np.bincount(a, minlength=count)).offsets.astype(np.int32)
+    columns = b[np.argsort(a, kind="stable")].astype(np.int32)
+    return csr_array((np.ones(len(a)), columns, rows), shape=(count, count))
+
+
+def components(count: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The connected component of each of `count` nodes, given edges a-b."""
+    if not len(a):
+        return np.arange(count)
+    return csgraph.connected_components(adjacency(count, a, b), directed=False)[1].astype(np.intp)
+
+
+def order_chains(count: int, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, Runs]:
+    """The nodes of paths and rings in order, given edges a-b, at most two to a node.
+
+    A ring is opened at the edge of it that is listed last.
+    """
+    chain = components(count, a, b)
+    sizes = np.bincount(chain)
+    closed = np.bincount(chain[a], minlength=len(sizes)) == sizes
+    if closed.any():
+        last_edge = np.zeros(len(sizes), np.intp)
+        np.maximum.at(last_edge, chain[a], np.arange(len(a)))
+        a, b = np.delete(a, last_edge[closed]), np.delete(b, last_edge[closed])
+    tips = np.flatnonzero(np.bincount(np.concatenate([a, b]), minlength=count) < 2)
+    first = np.full(len(sizes), count)
+    np.minimum.at(first, chain[tips], tips)
+    # One search from an extra node, joined to a tip of every chain, walks them all.
+    root = np.full(len(first), count)
+    graph = adjacency(count + 1, np.concatenate([a, b, root]), np.concatenate([b, a, first]))
+    found = csgraph.breadth_first_order(graph, count, return_predecessors=False)[1:]
+    return found[np.argsort(chain[found], kind="stable")].astype(np.intp), Runs.of_sizes(
+        sizes, closed
+    )

@@ -1,0 +1,110 @@
+"""Measure curves, rank them by salience, and paint their labels."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from grouping.curves.chains import string_curves
+from grouping.curves.labels import pixels_of_curves
+from grouping.curves.runs import Runs
+from grouping.graph.linking import fragment_mass
+from grouping.graph.records import Graph
+from grouping.records import Unit, as_xy
+from grouping.spectral.salience import chain_salience
+
+ILLUSORY_GAPS = 3  # a closed edge is illusory with this many gaps...
+ILLUSORY_SHARE = 0.15  # ...that make up this much of it
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Units before they are ranked, as columns."""
+
+    xy: np.ndarray  # a row a point
+    seen: np.ndarray
+    pixels: np.ndarray  # a row a labelled pixel: its flat index...
+    pixel_unit: np.ndarray  # ...and its unit
+    sizes: np.ndarray  # a row a unit, from here on
+    closed: np.ndarray
+    salience: np.ndarray
+    length: np.ndarray
+    width: np.ndarray  # NaN where there is none
+    confidence: np.ndarray
+    kind: np.ndarray
+    illusory: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        columns = {f.name: [getattr(p, f.name) for p in parts] for f in fields(cls)}
+        before = np.cumsum([0] + [len(p.sizes) for p in parts])
+        columns["pixel_unit"] = [p.pixel_unit + n for p, n in zip(parts, before)]
+        return cls(**{name: np.concatenate(column) for name, column in columns.items()})
+
+
+def measure_units(graph: Graph, shape: tuple[int, ...]) -> Candidates:
+    """The curves of a graph as units, in an image of `shape`."""
+    fragments, curves = graph.fragments, string_curves(graph)
+    runs, chains = curves.runs, curves.chains
+    steps = runs.steps(curves.z)
+    length, unseen = runs.sum(steps), runs.sum(steps * ~curves.seen)
+    pixels, pixel_unit = pixels_of_curves(fragments, curves, shape)
+
+    width = np.full(len(runs), np.nan)
+    if fragments.kind == "line":
+        own = steps * (curves.point >= 0) + 1e-9
+        width = runs.sum(own * curves.width) / runs.sum(own)
+    gaps = runs.sum((curves.seen & ~curves.seen[runs.shifted(1)]).astype(np.intp))
+    broken = (gaps >= ILLUSORY_GAPS) & (unseen > ILLUSORY_SHARE * length)
+    illusory = runs.closed & {"edge": broken, "induced": True}.get(fragments.kind, False)
+    return Candidates(
+        xy=as_xy(curves.z),
+        seen=curves.seen,
+        pixels=pixels,
+        pixel_unit=pixel_unit,
+        sizes=runs.sizes,
+        closed=runs.closed,
+        salience=chain_salience(graph, chains, fragment_mass(fragments)),
+        length=length,
+        width=width,
+        confidence=chains.runs.min(np.append(graph.belief, 1.0)[chains.link]),
+        kind=np.full(len(runs), fragments.kind),
+        illusory=illusory,
+    )
+
+
+def rank_units(
+    found: Candidates, keep: np.ndarray, shape: tuple[int, ...], top: int | None
+) -> tuple[np.ndarray, tuple[Unit, ...]]:
+    """The label image and the units in `keep`, the most salient first."""
+    rows = np.flatnonzero(keep)
+    rows = rows[np.argsort(-found.salience[rows], kind="stable")][:top]
+    number = np.zeros(len(keep), np.int32)
+    number[rows] = np.arange(1, len(rows) + 1)
+    labels = np.zeros(shape, np.int32)
+    label = number[found.pixel_unit]
+    # Backward, so that where two kinds of contour meet, the one that was found first shows.
+    painted = np.flatnonzero(label)[::-1]
+    labels.ravel()[found.pixels[painted]] = label[painted]
+
+    offsets = Runs.of_sizes(found.sizes).offsets
+    columns = (offsets[:-1], offsets[1:], found.salience, found.closed, found.length, found.width)
+    columns += (found.confidence, found.kind, found.illusory)
+    units = tuple(
+        Unit(
+            n,
+            salience,
+            closed,
+            found.xy[start:stop],
+            found.seen[start:stop],
+            length,
+            None if width != width else width,
+            *rest,
+        )
+        for n, (start, stop, salience, closed, length, width, *rest) in enumerate(
+            zip(*(column[rows].tolist() for column in columns)), 1
+        )
+    )
+    return labels, units

@@ -1,0 +1,1 @@
+"""Fragments, the links between their ends, and the competition among those links."""

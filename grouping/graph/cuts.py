@@ -1,0 +1,84 @@
+"""Cut fragments where their course is in doubt: at corners, and at necks between two bodies."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from grouping.curves.runs import Runs
+from grouping.graph.records import Fragments
+
+CORNER_TURN = 0.7  # radians; less takes wiggles for corners, more misses a hexagon's
+CORNER_EXCESS = 0.4  # radians beyond the turning to either side, which a round bend lacks
+NECK = 0.62  # of the width on its thinner side; more cuts lines that are merely uneven
+NECK_MARGIN_PX = 1.5  # added to widths before they are compared, as pixels make thin ones uneven
+
+
+def corners(fragments: Fragments, span: np.ndarray) -> np.ndarray:
+    """Which points are corners, judged over `span` points to each side."""
+    runs, z = fragments.runs, fragments.points.z
+    behind, ahead = runs.shifted(-span), runs.shifted(span)
+    bend = (z[ahead] - z) * np.conj(z - z[behind])
+    turn = np.arctan2(bend.imag, bend.real) * _inland(runs, span)
+    flanks = (turn[behind] + turn[ahead]) / 2 * np.sign(turn)
+    turn = np.abs(turn)
+    return _peaks(runs, turn, (turn > CORNER_TURN) & (turn - flanks > CORNER_EXCESS), span)
+
+
+def necks(fragments: Fragments, span: np.ndarray) -> np.ndarray:
+    """Which points are much narrower than the line is `span` points to each side."""
+    runs, width = fragments.runs, fragments.points.width + NECK_MARGIN_PX
+    pinch = width / np.minimum(width[runs.shifted(-span)], width[runs.shifted(span)])
+    return _peaks(runs, -width, pinch < NECK, span)
+
+
+def cut(fragments: Fragments, at: np.ndarray) -> Fragments:
+    """Make a junction of two ends out of each point in `at`, none of which is an end."""
+    if not at.any():
+        return fragments
+    runs, count = fragments.runs, len(at)
+    # Start each closed run just past its last cut, so that every piece is contiguous.
+    last_cut = runs.max(np.where(at, runs.rank, -1))
+    opened = runs.closed & (last_cut >= 0)
+    rows = runs.shifted(np.where(opened, last_cut + 1, 0)[runs.owner])
+    number = np.where(at, np.cumsum(at) - 1 + len(fragments.centre), -1)[rows]
+
+    before, after = np.roll(number, 1), np.roll(number, -1)
+    first, last = runs.tips[::2], runs.tips[1::2]
+    before[first] = np.where(opened, number[last], fragments.junction[::2])
+    after[last] = fragments.junction[1::2]
+    starts = before >= 0
+    starts[first] = True
+    keep = number < 0
+    heads = np.flatnonzero(starts[keep])
+    closed = (runs.closed & ~opened)[runs.owner[keep][heads]]
+    pieces = Runs(np.append(heads, count - at.sum()), closed)
+    junction = np.column_stack([before[keep][heads], after[keep][pieces.tips[1::2]]]).ravel()
+    return replace(
+        fragments,
+        points=fragments.points[rows[keep]],
+        runs=pieces,
+        junction=junction,
+        centre=np.concatenate([fragments.centre, fragments.points.z[at]]),
+        source=fragments.source[rows[keep]],
+    )
+
+
+def _inland(runs: Runs, margin: np.ndarray) -> np.ndarray:
+    room = np.minimum(runs.rank, runs.sizes[runs.owner] - 1 - runs.rank)
+    return np.where(runs.closed[runs.owner], runs.sizes[runs.owner] > 4 * margin, room >= margin)
+
+
+def _peaks(runs: Runs, height: np.ndarray, allowed: np.ndarray, span: np.ndarray) -> np.ndarray:
+    """The allowed points that are the highest of those allowed within `span` points."""
+    rows = np.flatnonzero(allowed & _inland(runs, np.maximum(span // 2, 1)))
+    peak = np.zeros(len(height), bool)
+    peak[rows] = True
+    rivals = Runs.of_sizes(span[rows])
+    one = rows[rivals.owner]
+    run = runs.owner[one]
+    other = runs.rank[one] + rivals.rank + 1
+    inside = runs.closed[run] | (other < runs.sizes[run])
+    other = runs.offsets[run] + other % runs.sizes[run]
+    one, other = one[inside & peak[other]], other[inside & peak[other]]
+    peak[np.where(height[one] < height[other], one, other)] = False
+    return peak

@@ -1,0 +1,132 @@
+"""Propose links between fragment ends, and score them with the kernel."""
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from grouping.curves.completion import bridge
+from grouping.graph.records import Ends, Fragments, LinkKind, Links
+from grouping.graph.tuning import Tuning
+from grouping.kernels import KernelFunction
+from grouping.records import as_xy
+
+NEIGHBOURS = 10  # rivals heard at each place where an end looks; a bound keeps the cost linear
+FARTHEST = 2.5  # reaches
+HOPELESS = -3.0  # a link that scores less is dropped
+HALF_FAN = 1.3  # radians; across a gap, an end sees nothing farther off its heading
+INKED = 0.25  # a stretch over ink counts as this much of a gap
+BLUNT = 0.15  # the taper that a blunt end may show
+TINY = 1e-9
+
+
+def propose_links(
+    fragments: Fragments, ends: Ends, kernel: KernelFunction, tuning: Tuning
+) -> Links:
+    """Each end's possible continuations, scored by what the two ends show."""
+    a, b = _pairs(fragments, ends, tuning)
+    distance, reach = np.abs(ends.z[b] - ends.z[a]), _reach(ends, a, b, tuning)
+    meet = (fragments.junction[a] == fragments.junction[b]) & (fragments.junction[a] >= 0)
+    off_a, off_b = _bearings(ends, a, b, tuning)
+    facing = (np.maximum(np.abs(off_a), np.abs(off_b)) < HALF_FAN) & (distance < FARTHEST * reach)
+    # A fragment closes on itself only round a bend, never by turning back.
+    facing &= (a ^ 1 != b) | (ends.length[a] > 1.5 * distance + 3 * ends.width[a])
+    rows = np.flatnonzero(facing | (meet & ((a ^ 1 != b) | (ends.length[a] > 3 * ends.width[a]))))
+    a, b, distance, reach, meet = a[rows], b[rows], distance[rows], reach[rows], meet[rows]
+
+    gap = distance * np.where(meet, INKED, 1 - (1 - INKED) * _ink_cover(fragments, ends, a, b))
+    fit, fall = _kernel_terms(kernel, distance / reach, off_a[rows], off_b[rows], gap / reach)
+    score = np.where(meet, tuning.junction, tuning.gap) + fit + tuning.distance * fall
+    score -= np.log(_slack(ends, a, tuning) * _slack(ends, b, tuning))
+    corner = meet & (fragments.arms[a] == 2) & (score < tuning.corner)
+    score = np.where(corner, tuning.corner, score) - _unlikeness(fragments, ends, a, b, tuning)
+    kind = np.where(corner, LinkKind.CORNER, LinkKind.CONTINUE)
+    return Links(a, b, kind, score)[np.flatnonzero(score > HOPELESS)]
+
+
+def _reach(ends: Ends, a: np.ndarray, b: np.ndarray, tuning: Tuning) -> np.ndarray:
+    if tuning.reach_px is not None:
+        return np.full(len(a), tuning.reach_px)
+    width = (ends.width[a] + ends.width[b]) / 2 + 1
+    support = 2 / (1 / (ends.length[a] + 1) + 1 / (ends.length[b] + 1))
+    return tuning.reach * width + tuning.reach_growth * support
+
+
+def _pairs(fragments: Fragments, ends: Ends, tuning: Tuning) -> tuple[np.ndarray, np.ndarray]:
+    """Each end with those nearest to a place just ahead of it and, if it can bridge, far ahead."""
+    every = np.flatnonzero(np.repeat(~fragments.runs.closed, 2))
+    if not len(every):
+        return every, every
+    loose = every[fragments.arms[every] < 3]
+    looking = np.concatenate([every, loose])
+    ahead = np.concatenate([0 * every, 0.8 * _reach(ends, loose, loose, tuning)])
+    places = ends.z[looking] + ahead * ends.heading[looking]
+    tree = cKDTree(as_xy(ends.z[every]), balanced_tree=False, compact_nodes=False)
+    count = min(NEIGHBOURS * (1 if fragments.kind in ("line", "edge") else 2), len(every))
+    a, b = np.repeat(looking, count), every[tree.query(as_xy(places), count)[1].ravel()]
+    keys = np.sort((np.minimum(a, b) * len(ends.z) + np.maximum(a, b))[a != b])
+    return np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(ends.z))
+
+
+def _slack(ends: Ends, end: np.ndarray, tuning: Tuning) -> np.ndarray:
+    """How much the doubt in an end's heading widens the kernel's own blur."""
+    return np.hypot(1, ends.doubt[end] / tuning.angle_blur)
+
+
+def _bearings(
+    ends: Ends, a: np.ndarray, b: np.ndarray, tuning: Tuning
+) -> tuple[np.ndarray, np.ndarray]:
+    """How far each end must turn to face the other, beyond what its curvature foretells."""
+    chord = ends.z[b] - ends.z[a]
+    # Ends that almost touch give the chord no direction: take it from their headings.
+    chord = chord + (ends.heading[a] - ends.heading[b]) * 0.75
+
+    def off(end: np.ndarray, toward: np.ndarray) -> np.ndarray:
+        seen = np.angle(toward * np.conj(ends.heading[end]))
+        return (seen - ends.curvature[end] * np.abs(toward) / 2) / _slack(ends, end, tuning)
+
+    return off(a, chord), off(b, -chord)
+
+
+def _kernel_terms(
+    kernel: KernelFunction,
+    distance: np.ndarray,
+    off_a: np.ndarray,
+    off_b: np.ndarray,
+    gap: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """log Γ in two parts: its fall from the axis at this distance, and its fall along the gap."""
+    distance, zero = np.minimum(distance, FARTHEST), np.zeros(2 * len(gap) + 1)
+    off = np.concatenate([off_a, off_b])
+    pose = np.tile(distance, 2) * np.exp(1j * off)
+    turn = np.concatenate([off_a - off_b, off_b - off_a, zero])
+    ahead = np.concatenate([pose.real, distance, np.clip(gap, 0.1, FARTHEST), [0.1]])
+    values = np.asarray(kernel(ahead, np.concatenate([pose.imag, zero]), turn)) + TINY
+    there, back, on_axis, across = values[:-1].reshape(4, -1)
+    fit = np.log((there + back) / (2 * on_axis))
+    return np.minimum(fit, 0), np.minimum(np.log(across / values[-1]), 0)
+
+
+def _ink_cover(fragments: Fragments, ends: Ends, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The share of each link's path that lies on ink."""
+    if fragments.footprint is None or fragments.kind != "line":
+        return np.zeros(len(a))
+    ink, t = fragments.footprint.ink, np.linspace(0.05, 0.95, 8)[:, None]
+    path = bridge(ends.z[a], ends.heading[a], ends.z[b], ends.heading[b], t) + (0.5 + 0.5j)
+    x = np.clip(path.real, 0, ink.shape[1] - 1).astype(np.intp)
+    y = np.clip(path.imag, 0, ink.shape[0] - 1).astype(np.intp)
+    return ink[y, x].mean(0)
+
+
+def _unlikeness(
+    fragments: Fragments, ends: Ends, a: np.ndarray, b: np.ndarray, tuning: Tuning
+) -> np.ndarray:
+    width = np.log((ends.width[a] + 1) / (ends.width[b] + 1)) ** 2
+    colour = ((ends.colour[a] - ends.colour[b]) ** 2).sum(1)
+    # Two ends of one edge look in opposite directions, so their signs differ.
+    agreement = ends.sign[a] * ends.sign[b] * (-1 if fragments.kind == "edge" else 1)
+    taper = np.maximum(ends.taper - BLUNT, 0)
+    return (
+        tuning.width * width
+        + tuning.colour * colour
+        + tuning.sign * np.maximum(-agreement, 0)
+        + tuning.taper * (taper[a] + taper[b])
+    )

@@ -1,0 +1,76 @@
+"""How each kind of contour continues. Scores are log odds, and lengths are in widths."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The constants of linking. The defaults are those of lines."""
+
+    # The kernel. More reach bridges longer gaps; more spread and blur forgive sharper bends.
+    reach: float = 5.0  # widths
+    reach_px: float | None = None  # one reach for all ends, in place of the rule above
+    reach_growth: float = 0.1  # px of reach for each px of contour behind the two ends
+    spread: float = 0.4  # radians after one reach
+    position_blur: float = 0.08  # reaches
+    angle_blur: float = 0.22  # radians
+    # The share of an end's curvature that is expected to carry on across a gap.
+    curvature: float = 0.5
+    # The length over which an end's heading is fitted: steadier if long, truer in a bend if short.
+    fit: float = 2.5  # widths
+    fit_px: float = 6.0
+
+    # The score of a perfect link, against both ends stopping.
+    junction: float = 6.0  # between arms of one junction
+    corner: float = 3.0  # round a corner, whatever its angle
+    gap: float = 4.5  # across a gap
+    # What a link loses.
+    distance: float = 0.7  # times the log of the kernel's fall along its axis
+    width: float = 5.0  # times the squared log ratio of the widths
+    colour: float = 30.0  # times the squared distance of the colours
+    sign: float = 0.7  # for opposite contrast
+    taper: float = 5.0  # times the taper of each end
+
+    # The walks. More `context` favours links on long contours over those on scraps.
+    context: float = 0.7
+    long_contour: float = 15.0  # widths; longer ones gain little more
+    persistence: float = 0.85  # the share of walks that go on at each link; below 1 to converge
+
+
+LINES = Tuning()
+
+# An edge has no width to set its reach: that comes from its length.
+OUTLINES = Tuning(
+    reach=4.0,
+    reach_growth=2.0,
+    spread=0.2,
+    position_blur=0.05,
+    angle_blur=0.14,
+    curvature=1.0,
+    fit=0.0,
+    fit_px=40.0,
+    junction=3.6,
+    corner=2.0,
+    gap=3.6,
+    distance=0.35,
+    colour=0.0,
+    sign=0.0,
+    context=0.0,
+)
+
+EDGES = Tuning(reach=8.0, fit=0.0, fit_px=8.0, gap=3.0, junction=4.0, corner=2.0, colour=20.0)
+
+# For patches and induced points the "width" is the distance to the neighbours.
+PATCHES = Tuning(
+    reach=1.5,
+    reach_growth=0.0,
+    spread=0.55,
+    position_blur=0.05,
+    angle_blur=0.12,
+    gap=3.5,
+    width=0.0,
+    colour=0.0,
+    long_contour=6.0,
+)
+
+INDUCED = PATCHES

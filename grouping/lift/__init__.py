@@ -1,0 +1,1 @@
+"""From an image to oriented points, in runs along its lines and edges."""

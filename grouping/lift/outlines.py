@@ -1,0 +1,63 @@
+"""The edges of filled shapes, cut at their corners."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from grouping.curves.runs import Runs, order_chains
+from grouping.graph.cuts import corners, cut
+from grouping.graph.junctions import trim
+from grouping.graph.records import Fragments
+from grouping.lift.drawing import Drawing
+from grouping.lift.masks import find_borders
+from grouping.lift.skeleton import tangents
+from grouping.lift.tones import at, between, grey_of
+from grouping.records import Points, as_xy
+
+CORNER_SPAN = 1 / 70  # of an outline, over which a corner is judged; more rounds off small ones
+LEAST_SPAN_PX = 4
+
+
+def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
+    """The outlines of the `shapes` among a drawing's ink, between ink and ground."""
+    borders = find_borders(shapes)
+    runs, _ = borders.runs.select(long := (borders.runs.sizes >= 8)[borders.runs.owner])
+    pixel = borders.z[long]
+    span = np.maximum(runs.sizes * CORNER_SPAN, LEAST_SPAN_PX).astype(np.intp)[runs.owner]
+    theta, _ = tangents(runs, pixel, 2)
+    outward = 1j * np.exp(1j * theta)
+    z = runs.smooth(pixel + outward * _offset(drawing, pixel, outward), span // 4)
+    theta, arc = tangents(runs, z, 2)
+
+    brighter = np.full(len(z), float(drawing.sign))
+    if drawing.tones is not None:
+        brighter = np.sign(at(grey_of(drawing.tones), pixel) - drawing.ground)
+    points = Points.of(as_xy(z), theta, sign=-brighter, arc=arc)
+
+    # Where a shape runs out of the picture, the frame is no edge of it.
+    rows, columns = shapes.shape
+    within = (pixel.real % max(columns - 1, 1) > 0) & (pixel.imag % max(rows - 1, 1) > 0)
+    order, runs = _stretches(runs, within)
+    fragments = Fragments.apart("edge", points[order], runs)
+    if not len(fragments):
+        return fragments
+    fragments = cut(fragments, corners(fragments, span[order]))
+    return trim(fragments, fragments.runs.max(span[order][fragments.source]) / 2)
+
+
+def _offset(drawing: Drawing, pixel: np.ndarray, outward: np.ndarray) -> np.ndarray | float:
+    """How far past the centre of the outermost pixel of ink the contrast falls to half."""
+    if drawing.contrast is None:
+        return 0.5 * np.maximum(np.abs(outward.real), np.abs(outward.imag))
+    across = between(drawing.contrast, pixel + outward * np.arange(-2.0, 3.0)[:, None])
+    return np.clip(across[1:].sum(0) / (across.max(0) + 1e-9) - 1.5, -0.5, 1.5)
+
+
+def _stretches(runs: Runs, keep: np.ndarray) -> tuple[np.ndarray, Runs]:
+    """The rows in `keep`, in order, as the runs that are left when the others are gone."""
+    if keep.all():
+        return np.arange(len(keep)), runs
+    number, following = np.cumsum(keep) - 1, runs.shifted(1)
+    joined = np.flatnonzero(keep & keep[following])
+    order, left = order_chains(keep.sum(), number[joined], number[following[joined]])
+    return np.flatnonzero(keep)[order], left

@@ -1,0 +1,109 @@
+"""Bring any array of pixels to one scale, and read values off it."""
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grouping.errors import InputError
+
+SAMPLE = 1 << 16  # pixels that statistics of a whole image are taken from
+
+
+def checked_image(image: ArrayLike) -> np.ndarray:
+    """A grey (H, W) or colour (H, W, 3) array of numbers, with the usual tone for any NaN."""
+    pixels = np.asarray(image)
+    if pixels.ndim == 3 and pixels.shape[2] == 1:
+        pixels = pixels[..., 0]
+    if pixels.dtype.kind not in "biuf" or not (pixels.ndim == 2 or pixels.shape[2:] == (3,)):
+        raise InputError(
+            "an image is an array of numbers of shape (rows, columns) or (rows, columns, 3), "
+            f"not {pixels.dtype} of shape {pixels.shape}"
+        )
+    if not pixels.size:
+        raise InputError(f"the image has no pixels: its shape is {pixels.shape}")
+    if pixels.dtype.kind == "f" and not (known := np.isfinite(pixels)).all():
+        pixels = np.where(known, pixels, np.median(pixels[known]) if known.any() else 0)
+    if pixels.ndim == 3 and _is_grey(sample(pixels)) and _is_grey(pixels):
+        pixels = pixels[..., 0]
+    return pixels
+
+
+def _is_grey(pixels: np.ndarray) -> bool:
+    return all(np.array_equal(pixels[..., 0], pixels[..., k]) for k in (1, 2))
+
+
+def two_tone(image: np.ndarray) -> tuple[np.ndarray, int] | None:
+    """If a grey image has two values at most: a mask of the rarer, and +1 if that is the brighter."""
+    if image.ndim == 3:
+        return None
+    if image.dtype == bool:
+        high = image.view(np.uint8) > 0  # some readers store True as 255
+    else:
+        high = image > image.min()
+        if np.count_nonzero(image == image.max()) not in (np.count_nonzero(high), image.size):
+            return None
+    high = np.ascontiguousarray(high)
+    return (high, 1) if 2 * np.count_nonzero(high) <= high.size else (~high, -1)
+
+
+def unit_range(image: np.ndarray) -> np.ndarray:
+    """As float32 from 0 at the darkest to 1 at the brightest."""
+    low, high = float(image.min()), float(image.max())
+    tones = np.subtract(image, low, dtype=np.result_type(image, np.float32), order="C")
+    tones /= high - low or 1
+    return tones.astype(np.float32, copy=False)
+
+
+def grey_of(tones: np.ndarray) -> np.ndarray:
+    return tones if tones.ndim == 2 else cv2.transform(tones, np.full((1, 3), 1 / 3))
+
+
+def blur(tones: np.ndarray, sigma: float) -> np.ndarray:
+    return cv2.GaussianBlur(tones, (0, 0), sigma, borderType=cv2.BORDER_REFLECT)
+
+
+def disc(radius: float) -> np.ndarray:
+    """A structuring element."""
+    y, x = np.ogrid[-int(radius) : int(radius) + 1, -int(radius) : int(radius) + 1]
+    return (x * x + y * y <= radius * radius + 0.5).astype(np.uint8)
+
+
+def sample(image: np.ndarray) -> np.ndarray:
+    """A bounded number of pixels, scattered so that no stripes or rows are favoured."""
+    count = image.shape[0] * image.shape[1]
+    if count <= SAMPLE:
+        return image.reshape(count, *image.shape[2:])
+    golden = (np.arange(SAMPLE) * (np.sqrt(5) - 1) / 2) % 1
+    return image[np.divmod((golden * count).astype(np.intp), image.shape[1])]
+
+
+def at(image: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """The pixel nearest to each place x + iy."""
+    x = np.clip(z.real + 0.5, 0, image.shape[1] - 1).astype(np.intp)
+    y = np.clip(z.imag + 0.5, 0, image.shape[0] - 1).astype(np.intp)
+    return image[y, x]
+
+
+def between(image: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """A grey image at each place x + iy, interpolated."""
+    corner = np.floor(z.real) + 1j * np.floor(z.imag)
+    x, y = (z - corner).real, (z - corner).imag
+    top = at(image, corner) * (1 - x) + at(image, corner + 1) * x
+    return top * (1 - y) + (at(image, corner + 1j) * (1 - x) + at(image, corner + 1 + 1j) * x) * y
+
+
+def colours_at(tones: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """The colour at each place, as rows of three."""
+    values = at(tones, z).astype(float)
+    return values if values.ndim == 2 else np.repeat(values[:, None], 3, axis=1)
+
+
+def reduced(tones: np.ndarray, most_pixels: int) -> tuple[np.ndarray, complex]:
+    """The image at no more than `most_pixels`, and the size of its pixels as width + i height."""
+    rows, columns = tones.shape[:2]
+    factor = np.sqrt(rows * columns / most_pixels)
+    if factor <= 1:
+        return tones, 1 + 1j
+    size = max(round(columns / factor), 1), max(round(rows / factor), 1)
+    small = cv2.resize(tones, size, interpolation=cv2.INTER_AREA)
+    return small, complex(columns / size[0], rows / size[1])
