@@ -72,18 +72,21 @@ def oriented_strips(
     *,
     orientations: int = 12,
     elongation: float = 1.0,
+    gains: Sequence[float] | np.ndarray | None = None,
 ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
     """The lift itself, in strips: the rows, and the best response and width at each (θ, y, x).
 
-    Layer k is the tangent kπ / `orientations`.
+    Layer k is the tangent kπ / `orientations`. `gains` multiply each width's responses before
+    they are compared, for images whose clutter is stronger at some widths than at others.
     """
-    ordered = np.sort(np.asarray(widths, float))
-    levels = np.floor(np.log2(np.maximum(ordered / LEAST_WIDTH, 1))).astype(int)
+    sizes = np.asarray(widths, float)
+    factors = np.ones(len(sizes)) if gains is None else np.asarray(gains, float)
+    levels = np.floor(np.log2(np.maximum(sizes / LEAST_WIDTH, 1))).astype(int)
     pyramid = [np.ascontiguousarray(image, np.float32)]
-    for _ in range(levels[-1]):
+    for _ in range(levels.max()):
         pyramid.append(_halved(pyramid[-1]))
     # A filter's reach in its own level's pixels, and room for interpolating from the next level.
-    halo = 2 * int(np.ceil((ordered / 2.0**levels).max() * (1.1 + 1.3 * elongation) + 4))
+    halo = 2 * int(np.ceil((sizes / 2.0**levels).max() * (1.1 + 1.3 * elongation) + 4))
     block = 2 ** len(pyramid)
     step = -(-max(STRIP_PIXELS // image.shape[1], 8 * halo) // block) * block
     angles = np.arange(orientations) * np.pi / orientations
@@ -98,11 +101,13 @@ def oriented_strips(
             skip = start - 2 * coarse_start
             response = _doubled(response, skip, shape, cv2.INTER_LINEAR)
             width = _doubled(width, skip, shape, cv2.INTER_NEAREST)
-            for size in ordered[levels == level]:
-                layers = _filtered(part, size / 2**level, level > 0, angles, elongation)
-                sizes = np.full(part.shape, size, np.float32)
+            for size, gain in zip(sizes[levels == level], factors[levels == level]):
+                layers = _filtered(
+                    part * float(gain), size / 2**level, level > 0, angles, elongation
+                )
+                this_width = np.full(part.shape, size, np.float32)
                 for layer, best, best_width in zip(layers, response, width):
-                    cv2.copyTo(sizes, (layer > best).view(np.uint8), best_width)
+                    cv2.copyTo(this_width, (layer > best).view(np.uint8), best_width)
                     np.maximum(best, layer, out=best)
         inside = np.s_[:, top - start : bottom - start]
         yield slice(top, bottom), response[inside], width[inside]
