@@ -1,0 +1,47 @@
+"""The mean-field equation of cortical activity on the lifted points (Sarti and Citti)."""
+
+import math
+
+import numpy as np
+from scipy import sparse
+
+from grouping.errors import InputError
+from grouping.spectral.solvers import as_affinity, leading_eigenpairs
+
+_LONGEST_STEP = 0.5  # time constants; Euler's rule keeps the fixed points and the growing pattern
+
+
+def critical_gain(affinity: sparse.sparray) -> float:
+    """The gain μ = 1/λ₁ past which the uniform state loses its stability."""
+    top = leading_eigenpairs(affinity, 1).values.max(initial=0)
+    return 1 / top if top > 0 else math.inf
+
+
+def mean_field(
+    affinity: sparse.sparray,
+    *,
+    gain: float = 1.1,
+    duration: float = 120.0,
+    frames: int = 60,
+    noise: float = 0.01,
+    seed: int = 0,
+) -> np.ndarray:
+    """Activity (frame, point) under da/dt = −a + tanh(μ A a), from noise about the uniform state.
+
+    `gain` is μ in multiples of the critical gain, and `duration` is in time constants. The
+    eigenvector of λ grows at the rate μλ − 1, so just past a gain of 1 only the leading one does.
+    """
+    if not (0 <= gain < math.inf and 0 < duration < math.inf and frames >= 2):
+        raise InputError("the mean field needs a gain of 0 or more, a duration and two frames")
+    matrix = as_affinity(affinity)
+    coupling = gain * critical_gain(matrix) if matrix.nnz else 0.0
+    interval = duration / (frames - 1)
+    steps = math.ceil(interval * max(gain, 1) / _LONGEST_STEP)
+    activity = noise * np.random.default_rng(seed).standard_normal(matrix.shape[0])
+    history = [activity]
+    for _ in range(frames - 1):
+        for _ in range(steps):
+            drive = np.tanh(coupling * (matrix @ activity))
+            activity = activity + interval / steps * (drive - activity)
+        history.append(activity)
+    return np.array(history)
