@@ -26,7 +26,7 @@ def block_davidson(
     factors = _factorise(matrix, bound)
     residuals, used = np.random.default_rng(0).standard_normal((width, size)), 0
 
-    for step in range(_MAX_STEPS):
+    for _ in range(_MAX_STEPS):
         fresh = _orthonormalised(factors.solve(residuals.T).T, basis[:used])
         new = slice(used, used + len(fresh))
         used = new.stop
