@@ -1,0 +1,83 @@
+"""The same work on a Dask cluster whose workers see this file system under the same paths."""
+
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from grouping.batch.records import Item
+from grouping.batch.work import Failed, Made, Order, execute
+from grouping.errors import InputError
+
+QUEUED = 4  # items in flight for each thread: no worker idles, and the scheduler stays small
+
+
+def run_on_cluster(
+    order: Order, items: Sequence[Item], address: str
+) -> Generator[tuple[Item, Made | Failed], None, None]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask: pip install 'vgroup[cluster]'") from error
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+
+    with client:
+        _check_workers(client, order.scratch)
+        suspects = []
+        for item, future in _finished(client, order, items):
+            if future.status == "error" and isinstance(future.exception(), KilledWorker):
+                suspects.append(item)
+            else:
+                yield item, _result(future)
+        # Dask blames every item that a dead worker held. Alone, only the guilty one dies again.
+        for item in suspects:
+            future = client.submit(execute, order, item, pure=False)
+            died = isinstance(future.exception(), KilledWorker)
+            yield item, Failed("its worker died on every attempt") if died else _result(future)
+
+
+def _check_workers(client: Any, scratch: Path) -> None:
+    """Waits for the first worker, which a queueing system may take long to start."""
+    try:
+        is_shared = client.submit(_sees, scratch, pure=False).result()
+    except Exception as error:
+        raise InputError(
+            f"the workers cannot run vgroup; is it installed there? ({error})"
+        ) from error
+    if not is_shared:
+        raise InputError(
+            f"the workers cannot see {scratch.parents[1]}; it must be on a shared disk"
+        )
+
+
+def _sees(folder: Path) -> bool:
+    return folder.is_dir()
+
+
+def _finished(client: Any, order: Order, items: Sequence[Item]) -> Iterator[tuple[Item, Any]]:
+    from distributed import wait
+
+    waiting = deque(items)
+    running: dict[Any, Item] = {}
+    while waiting or running:
+        try:
+            # Asked each time, since workers come and go.
+            room = QUEUED * max(1, sum(client.nthreads().values())) - len(running)
+            for _ in range(min(room, len(waiting))):
+                item = waiting.popleft()
+                running[client.submit(execute, order, item, pure=False)] = item
+            done = wait(list(running), return_when="FIRST_COMPLETED").done
+        except Exception as error:
+            raise ConnectionError(f"lost the Dask scheduler ({error})") from error
+        for future in done:
+            yield running.pop(future), future
+
+
+def _result(future: Any) -> Made | Failed:
+    try:
+        return future.result()
+    except Exception as error:
+        return Failed(f"the cluster lost its result ({type(error).__name__}: {error})")

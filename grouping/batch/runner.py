@@ -1,0 +1,111 @@
+"""A batch from start to finish: skip what is done, do the rest, and sum it all up."""
+
+import shutil
+from collections.abc import Generator, Sequence
+from contextlib import closing
+
+from grouping.batch.folders import assign_folders
+from grouping.batch.ledger import Failure, open_ledger
+from grouping.batch.records import Item, Job, Settings, Tally
+from grouping.batch.store import Store
+from grouping.batch.summary import forget_the_gone, refuse_foreign_pages, write_summary
+from grouping.batch.work import Failed, Made, Order, execute, is_disk_full
+from grouping.errors import InputError
+
+INTERRUPTED = "interrupted"
+DISK_FULL = "the disk is full"
+
+
+class Listener:
+    """Is told of a batch's progress. This one keeps silent."""
+
+    def started(self, count: int) -> None:
+        """`count` items need work."""
+
+    def done(self, item: Item, message: str) -> None: ...
+
+    def failed(self, item: Item, reason: str) -> None: ...
+
+    def noted(self, message: str) -> None: ...
+
+
+def run_batch(
+    items: Sequence[Item], job: Job, settings: Settings, listener: Listener | None = None
+) -> Tally:
+    """Do `job` on each item that needs it. Ctrl-C and a full disk end in a tally that says so."""
+    listener = listener or Listener()
+    with open_ledger(settings.out.resolve()) as ledger:
+        if not settings.overwrite:
+            refuse_foreign_pages(ledger)
+        store = Store(ledger, job, tables_only=settings.tables_only, overwrite=settings.overwrite)
+        to_do = [
+            item for item in assign_folders(items, ledger) if item.error or not store.has(item)
+        ]
+        tally = Tally(unchanged=len(items) - len(to_do), left=len(to_do))
+        order = Order(job, ledger.scratch, settings.tables_only)
+
+        for name in store.edited:
+            listener.noted(f"{name} has been changed and is left so; --overwrite would redo it")
+        listener.started(len(to_do))
+        try:
+            with closing(_results(order, to_do, settings, alone=len(items) == 1)) as results:
+                for item, result in results:
+                    _settle(store, item, result, tally, listener)
+                    if tally.stopped:
+                        break
+        except KeyboardInterrupt:
+            tally.stopped = INTERRUPTED
+        except OSError as error:
+            tally.stopped = DISK_FULL if is_disk_full(error) else str(error)
+
+        try:
+            forget_the_gone(ledger, {str(item.path) for item in items})
+            for path in write_summary(ledger, job.measures, overwrite=settings.overwrite):
+                listener.noted(f"your edited copy is kept as {path}")
+            ledger.compact()
+        except OSError as error:
+            if not is_disk_full(error):
+                raise
+            tally.stopped = DISK_FULL
+    return tally
+
+
+def _results(
+    order: Order, items: Sequence[Item], settings: Settings, *, alone: bool
+) -> Generator[tuple[Item, Made | Failed], None, None]:
+    yield from ((item, Failed(item.error)) for item in items if item.error)
+    items = [item for item in items if not item.error]
+    if not items:
+        return
+    if settings.scheduler:
+        from grouping.batch.cluster import run_on_cluster
+
+        yield from run_on_cluster(order, items, settings.scheduler)
+    elif alone:  # a crash has no other image to harm, and a worker would slow the start
+        yield items[0], execute(order, items[0])
+    else:
+        from grouping.batch.pool import run_in_pool
+
+        yield from run_in_pool(order, items, settings.jobs)
+
+
+def _settle(
+    store: Store, item: Item, result: Made | Failed, tally: Tally, listener: Listener
+) -> None:
+    if isinstance(result, Made):
+        try:
+            store.put(item, result)
+        except (InputError, OSError) as error:
+            shutil.rmtree(result.folder, ignore_errors=True)
+            result = Failed.of(error, item)
+    if isinstance(result, Made):
+        tally.done += 1
+        listener.done(item, "; ".join(filter(None, [result.message, *result.notes, *result.flags])))
+    elif result.disk_full:
+        tally.stopped = DISK_FULL
+        return
+    else:
+        store.ledger.log_failure(str(item.path), Failure(item.source, result.reason))
+        tally.failed += 1
+        listener.failed(item, result.reason)
+    tally.left -= 1

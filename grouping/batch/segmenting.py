@@ -1,0 +1,154 @@
+"""The work of `vgroup segment` on one image or table: read, group, and write the files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import grouping
+from grouping.batch.records import Outcome, Task
+from grouping.errors import InputError
+from grouping.io.canvas import Canvas
+from grouping.io.formats import is_picture, is_table
+from grouping.io.images import read_image, read_picture
+from grouping.io.overlay import draw_overlay
+from grouping.io.rasters import write_labels, write_png
+from grouping.io.results import UNIT_COLUMNS, unit_row, write_result, write_svg
+from grouping.io.text import plain_value, write_csv
+from grouping.io.view import View
+from grouping.records import Result
+
+_GROUPING_OPTIONS = ("kernel", "reach", "spread", "method", "units", "top", "min_length")
+
+
+@dataclass(frozen=True)
+class _Grouped:
+    result: Result
+    image: np.ndarray | None  # None for a table
+    facts: dict[str, Any]  # about the input, for `result.json`
+    note: str
+
+
+def segment_item(task: Task) -> Outcome:
+    path = task.item.path
+    grouped = _from_table(task) if is_table(path) and not is_picture(path) else _from_image(task)
+    result = grouped.result
+    pixel_size = task.options["pixel_size_um"]
+    rows = [_with_micrometres(unit_row(unit), pixel_size) for unit in result.units]
+    columns = _with_micrometres(dict.fromkeys(UNIT_COLUMNS), pixel_size)
+    write_csv(task.folder / "units.csv", list(columns), rows)
+
+    count = len(result.units)
+    return Outcome(
+        _size(grouped.image) | _with_micrometres(_summary(result), pixel_size),
+        flags=[] if count else ["no units found"],
+        notes=[grouped.note],
+        message=f"{count} unit{'' if count == 1 else 's'}, features: {result.features}",
+        view=None if task.tables_only else _write_pictures(task, grouped, rows),
+    )
+
+
+def _from_image(task: Task) -> _Grouped:
+    picture = read_picture(task.item.path, page=task.options["page"])
+    region = _region(task)
+    height, width = picture.pixels.shape[:2]
+    if region is not None and region.shape != (height, width):
+        size = f"{region.shape[1]} x {region.shape[0]}"
+        raise InputError(f"the image is {width} x {height} pixels, but the region is {size}")
+    result = grouping.segment(
+        picture.pixels, features=task.options["features"], region=region, **_options(task)
+    )
+    facts = {"width": width, "height": height, "page": picture.page, "pages": picture.pages}
+    return _Grouped(result, picture.pixels, facts, picture.note)
+
+
+def _from_table(task: Task) -> _Grouped:
+    from grouping.io.points import read_points
+
+    table = read_points(task.item.path, angles=task.options["angles"])
+    points, region = table.points, _region(task)
+    if region is not None:
+        x, y = np.rint(points.xy).clip(-1, region.shape[::-1]).astype(int).T
+        points = points[np.pad(region, 1)[y + 1, x + 1]]
+        if not len(points):
+            raise InputError("no point of the table lies in the region")
+    shape = None if region is None else region.shape
+    result = grouping.group_points(points, shape=shape, **_options(task))
+    return _Grouped(result, None, {"angles": table.angles}, f"angles read as {table.angles}")
+
+
+def _options(task: Task) -> dict[str, Any]:
+    return {name: task.options[name] for name in _GROUPING_OPTIONS}
+
+
+def _region(task: Task) -> np.ndarray | None:
+    path = task.item.companions.get("region")
+    return None if path is None else read_region(path)
+
+
+def read_region(path: Path) -> np.ndarray:
+    """True where the file is nearer its brightest value than its darkest."""
+    pixels = read_image(path)
+    if pixels.ndim == 3:
+        pixels = pixels.max(axis=2)
+    low, high = float(pixels.min()), float(pixels.max())
+    if low == high <= 0:
+        raise InputError(f"{path}: the region is empty; white marks where to look")
+    return pixels >= (low + high) / 2
+
+
+def _with_micrometres(row: dict[str, Any], pixel_size: float | None) -> dict[str, Any]:
+    if pixel_size is None:
+        return row
+    return row | {
+        name.removesuffix("px") + "um": None if value is None else plain_value(value * pixel_size)
+        for name, value in row.items()
+        if name.endswith("_px")
+    }
+
+
+def _size(image: np.ndarray | None) -> dict[str, Any]:
+    height, width = (None, None) if image is None else image.shape[:2]
+    return {"image_width_px": width, "image_height_px": height}
+
+
+def _summary(result: Result) -> dict[str, Any]:
+    units = result.units
+    wide = [(unit.width, unit.length) for unit in units if unit.width and unit.length]
+    widths, lengths = np.reshape(wide, (-1, 2)).T
+    return {
+        "features": result.features,
+        "units": len(units),
+        "closed_units": sum(bool(unit.closed) for unit in units),
+        "illusory_units": sum(bool(unit.illusory) for unit in units),
+        "top_salience": max((unit.salience for unit in units), default=None),
+        "total_length_px": sum(unit.length for unit in units),
+        "mean_width_px": np.average(widths, weights=lengths) if wide else None,
+    }
+
+
+def _write_pictures(task: Task, grouped: _Grouped, rows: list[dict[str, Any]]) -> View:
+    """All the files but the tables."""
+    result, folder = grouped.result, task.folder
+    if grouped.image is None:
+        canvas = Canvas.around(result.points)
+        view = View(canvas.draw(result.points), canvas.place(result.units), rows)
+    else:
+        canvas = Canvas(np.zeros(2), 1.0, grouped.image.shape[:2])
+        view = View(grouped.image, result.units, rows)
+    write_result(
+        folder / "result.json",
+        result.units,
+        source=task.item.source,
+        options=task.options,
+        rows=rows,
+        scale=canvas.scale,
+        features=result.features,
+        **grouped.facts,
+    )
+    if result.labels.size:
+        write_labels(folder / "labels.tif", result.labels)
+    write_svg(folder / "units.svg", result.units, canvas.shape, canvas.origin, canvas.scale)
+    write_png(folder / "overlay.png", draw_overlay(view.image, view.units))
+    return view

@@ -1,0 +1,38 @@
+"""Tell whether a file is still the one that was read or written."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+from grouping.batch.records import Item
+
+
+class Stamp(NamedTuple):
+    size: int
+    modified: int  # ns
+    changed: int  # ns; unlike `modified`, no copying tool can set it back
+    digest: str
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def stamp_of(path: Path, known: Stamp | None = None) -> Stamp:
+    """The file is read only if its size or times differ from those of `known`."""
+    status = path.stat()
+    times = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    if known is not None and times == known[:3]:
+        return known
+    return Stamp(*times, digest_of(path) if path.is_file() else "")
+
+
+def input_stamps(item: Item, known: dict[str, Stamp] | None = None) -> dict[str, Stamp]:
+    """By role: "" for the item's own file, and each companion's name."""
+    paths = {"": item.path, **item.companions}
+    return {role: stamp_of(path, (known or {}).get(role)) for role, path in paths.items()}
+
+
+def same_contents(these: dict[str, Stamp], those: dict[str, Stamp]) -> bool:
+    return these.keys() == those.keys() and all(these[r].digest == those[r].digest for r in these)

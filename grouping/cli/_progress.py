@@ -1,0 +1,88 @@
+"""Run a batch in a terminal: progress on standard output, failures on standard error."""
+
+import re
+import signal
+import sys
+from contextlib import ExitStack
+from typing import Any
+
+import click
+
+from grouping.batch import Inputs, Item, Job, Settings, Tally, run_batch
+from grouping.batch.runner import INTERRUPTED, Listener
+
+_CLEAR_LINE = "\r\033[K"
+
+
+def run(inputs: Inputs, job: Job, settings: Settings) -> None:
+    """Exits with 1 if any image failed or the run could not go on, and 130 if interrupted."""
+    # Slurm and `timeout` ask with SIGTERM, which should end a run as tidily as Ctrl-C does.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with ExitStack() as stack:
+            tally = run_batch(inputs.items, job, settings, _Terminal(stack))
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+    if len(inputs.items) > 1 or inputs.passed_over or not tally.failed:
+        _say(f"{_closing(tally, inputs.passed_over)}. See {settings.out / 'report.html'}")
+    if tally.stopped:
+        _say(f"Stopped: {tally.stopped}. The same command carries on from here.", err=True)
+        sys.exit(130 if tally.stopped == INTERRUPTED else 1)
+    if tally.failed:
+        sys.exit(1)
+
+
+def _closing(tally: Tally, passed_over: int) -> str:
+    others = "file that is not an image" if passed_over == 1 else "files that are not images"
+    counts = {
+        "done before": tally.unchanged,
+        "failed": tally.failed,
+        "not reached": tally.left,
+        f"{others} passed over": passed_over,
+    }
+    return ", ".join([f"{tally.done} done", *(f"{n} {what}" for what, n in counts.items() if n)])
+
+
+def _say(line: str, *, err: bool = False) -> None:
+    """Control characters and undecodable bytes in a file's name are shown as escapes."""
+    shown = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda m: ascii(m[0])[1:-1], line)
+    click.echo(shown, err=err)
+
+
+class _Terminal(Listener):
+    def __init__(self, stack: ExitStack) -> None:
+        self.stack = stack
+        self.bar: Any = None
+        self.count = 0
+        self.seen = 0
+
+    def started(self, count: int) -> None:
+        self.count = count
+        if count > 1 and sys.stdout.isatty():
+            bar: Any = click.progressbar(length=count, show_pos=True, show_eta=True, width=0)
+            self.bar = self.stack.enter_context(bar)
+
+    def done(self, item: Item, message: str) -> None:
+        self._advance()
+        if not self.bar:
+            place = f"[{self.seen}/{self.count}] " if self.count > 1 else ""
+            _say(f"{place}{item.source}: {message}")
+
+    def failed(self, item: Item, reason: str) -> None:
+        self._make_room()
+        _say(f"Error: {item.source}: {reason}", err=True)
+        self._advance()
+
+    def noted(self, message: str) -> None:
+        self._make_room()
+        _say(message, err=True)
+
+    def _make_room(self) -> None:
+        if self.bar:
+            click.echo(_CLEAR_LINE, nl=False)
+
+    def _advance(self) -> None:
+        self.seen += 1
+        if self.bar:
+            self.bar.update(1)

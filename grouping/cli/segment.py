@@ -1,0 +1,112 @@
+"""`vgroup segment`: images, or tables of oriented points, to perceptual units."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grouping.batch import Job, Outcome, Settings, Task, find_inputs
+from grouping.choices import FEATURES, KERNELS, METHODS
+from grouping.cli import _options
+from grouping.cli._progress import run
+
+MEASURES = ("units", "top_salience", "total_length_px", "mean_width_px")
+BYTES_PER_PIXEL = 100  # peak memory on a photograph, the hungriest kind of image
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option(
+    "--features",
+    type=click.Choice(FEATURES),
+    default="auto",
+    show_default=True,
+    help="What to look for. By default it is read off each image.",
+)
+@click.option(
+    "--kernel",
+    type=click.Choice(KERNELS),
+    default="fokker-planck",
+    show_default=True,
+    help="The model of how one point continues another.",
+)
+@click.option(
+    "--reach",
+    type=_options.POSITIVE,
+    metavar="PX",
+    help="How far a curve may carry on unseen, in pixels.  [default: read off the image]",
+)
+@click.option(
+    "--spread",
+    type=_options.POSITIVE,
+    metavar="DEG",
+    help="How much it may turn over that reach, in degrees.  [default: read off the image]",
+)
+@click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    default="two-level",
+    show_default=True,
+    help="How units are read from the affinity.",
+)
+@click.option(
+    "--units",
+    type=click.IntRange(min=1),
+    metavar="K",
+    help="Number of units for the other two methods.  [default: read off the spectrum]",
+)
+@click.option(
+    "--region",
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="MASK",
+    help="An image of the same size that is white where to look.",
+)
+@click.option("--top", type=click.IntRange(min=1), metavar="N", help="Keep the N most salient.")
+@click.option(
+    "--min-length",
+    type=_options.Number(min=0),
+    default=0.0,
+    metavar="PX",
+    help="Keep the units that are at least this many pixels long.",
+)
+@_options.pixel_size
+@_options.page
+@click.option(
+    "--angles",
+    type=click.Choice(["degrees", "radians"]),
+    help="Unit of the angles in a table whose header does not give it.",
+)
+@_options.batch
+def command(inputs: tuple[str, ...], settings: Settings, **options: Any) -> None:
+    """Find each curve in images as one unit, through crossings and across gaps.
+
+    INPUTS are files, folders or quoted patterns. A file is an image, or a table with the columns
+    x, y and angle_deg. Run the same command again to carry on after an interruption.
+
+    \b
+    Examples:
+      vgroup segment image.png
+      vgroup segment scans/ -o results --pixel-size-um 0.65
+      vgroup segment 'plates/**/*_w1.tif' --features dark-lines --top 20
+      vgroup segment points.csv
+    """
+    if options["units"] and options["method"] == "two-level":
+        raise click.UsageError("--units is for --method clustering or eigenvectors; try --top")
+    found = find_inputs(inputs, settings.out, tables=True)
+    if options["region"]:
+        from grouping.batch.segmenting import read_region
+
+        region = Path(options["region"])
+        read_region(region)  # one error now, and not one for every image
+        companions = {"region": region.resolve()}
+        found = replace(found, items=[replace(i, companions=companions) for i in found.items])
+    options = dict(sorted(options.items()))  # click's order is that of the command line
+    run(found, Job("segment", _work, options, MEASURES, BYTES_PER_PIXEL), settings)
+
+
+def _work(task: Task) -> Outcome:
+    """Imported here, so that only the workers pay for the numerical libraries."""
+    from grouping.batch.segmenting import segment_item
+
+    return segment_item(task)

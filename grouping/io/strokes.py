@@ -1,0 +1,49 @@
+"""A unit as the polylines that a picture of it is made of."""
+
+import math
+
+import cv2
+import numpy as np
+
+from grouping.records import Unit
+
+TOLERANCE = 0.15  # px that a simplified line may stray; invisible, and several times fewer points
+
+
+def strokes(unit: Unit) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """The seen stretches and the completed ones. A step is seen if both its ends are."""
+    points, seen = unit.points, np.asarray(unit.seen, bool)
+    if unit.closed or len(points) == 1:
+        points, seen = np.concatenate([points, points[:1]]), np.append(seen, seen[:1])
+    if seen.all():
+        return [points], []
+    step_seen = seen[:-1] & seen[1:]
+    cuts = [0, *(np.flatnonzero(np.diff(step_seen)) + 1), len(step_seen)]
+    runs = [points[start : stop + 1] for start, stop in zip(cuts, cuts[1:])]
+    return (runs[::2], runs[1::2]) if step_seen[0] else (runs[1::2], runs[::2])
+
+
+def dashes(line: np.ndarray, period: float) -> np.ndarray:
+    """(n, 3, 2): a whole number of dashes along `line`, with a space at both its ends."""
+    along = np.append(0, np.hypot(*np.diff(line, axis=0).T).cumsum())
+    count = max(1, round(along[-1] / period))
+    at = (np.arange(count)[:, None] + [0.3, 0.5, 0.7]) * along[-1] / count
+    return np.stack([np.interp(at, along, line[:, axis]) for axis in (0, 1)], axis=-1)
+
+
+def decimals(scale: float) -> int:
+    """Places that keep a hundredth of a pixel, where a coordinate's unit is `scale` pixels."""
+    return 2 + max(0, math.ceil(math.log10(scale)))
+
+
+def svg_path(lines: list[np.ndarray], scale: float = 1.0) -> str:
+    """The `d` attribute that draws `lines`."""
+    parts = []
+    for line in lines:
+        # Relative to the start, since single precision is too coarse for map coordinates.
+        offsets = cv2.approxPolyDP((line - line[0]).astype(np.float32), TOLERANCE / scale, False)
+        corners = (offsets.reshape(-1, 2) + line[0].astype(float)).round(decimals(scale))
+        if len(corners) == 1 or (line[0] == line[-1]).all():  # OpenCV drops a repeated end
+            corners = np.concatenate([corners, corners[:1]])
+        parts.append("M" + " ".join(map(str, corners.ravel().tolist())))
+    return "".join(parts)

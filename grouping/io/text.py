@@ -1,0 +1,51 @@
+"""Write tables and JSON in which a user's text stays text and a missing number stays blank."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+DIGITS = 6  # significant; more than any measurement here supports
+
+# Where a spreadsheet would start a formula: at a cell's start, or where it may split cells itself.
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"]*[=+\-@])|^(?=[\t\r])")
+
+
+def plain_value(value: Any) -> Any:
+    """A NumPy or Python scalar as JSON can hold it: rounded, and None where not finite."""
+    if hasattr(value, "item"):
+        value = value.item()
+    if isinstance(value, float):
+        return float(f"{value:.{DIGITS}g}") if math.isfinite(value) else None
+    return value
+
+
+def plain_row(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: plain_value(value) for name, value in row.items()}
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    """UTF-8 with a header. None, NaN and absent keys are blank cells."""
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(map(_cell, columns))
+        table.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def _cell(value: Any) -> Any:
+    value = plain_value(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return _FORMULA.sub(r"\1'", value) if isinstance(value, str) else value
+
+
+def to_json(data: Any) -> str:
+    """Compact ASCII. Arrays become lists; NaN, which JSON lacks, is an error."""
+    return json.dumps(data, separators=(",", ":"), allow_nan=False, default=lambda a: a.tolist())
+
+
+def write_json(path: Path, data: Any) -> None:
+    path.write_text(to_json(data) + "\n", encoding="ascii")
