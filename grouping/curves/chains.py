@@ -7,6 +7,7 @@ import numpy as np
 from grouping.curves.completion import bridge, elbow
 from grouping.curves.runs import Runs, order_chains
 from grouping.graph.records import Graph, LinkKind
+from grouping.lift.tones import at
 
 UNBROKEN_PX = 2.5  # a shorter completion is no gap
 
@@ -94,10 +95,7 @@ def string_curves(graph: Graph) -> Curves:
     meet = (fragments.junction[a] == fragments.junction[b]) & (fragments.junction[a] >= 0)
     seen[rows] = meet | ~linked | (span[k] < UNBROKEN_PX)
     if fragments.footprint is not None:
-        ink = fragments.footprint.ink
-        x = np.clip(np.rint(z[rows].real), 0, ink.shape[1] - 1).astype(np.intp)
-        y = np.clip(np.rint(z[rows].imag), 0, ink.shape[0] - 1).astype(np.intp)
-        seen[rows] |= ink[y, x] > 0
+        seen[rows] |= at(fragments.footprint.ink, z[rows]) > 0
     if fragments.kind == "induced":
         seen[:] = False
 

@@ -24,6 +24,8 @@ def bridge(
 
 def elbow(start: np.ndarray, corner: np.ndarray, stop: np.ndarray, t: np.ndarray) -> np.ndarray:
     """The point at `t`, from 0 to 1, on two straight legs that meet at `corner`."""
-    return corner + (start - corner) * np.maximum(1 - 2 * t, 0) + (stop - corner) * np.maximum(
-        2 * t - 1, 0
+    return (
+        corner
+        + (start - corner) * np.maximum(1 - 2 * t, 0)
+        + (stop - corner) * np.maximum(2 * t - 1, 0)
     )

@@ -5,7 +5,12 @@ from scipy.spatial import cKDTree
 
 from grouping.curves.chains import Curves
 from grouping.graph.records import Fragments
+from grouping.lift.tones import at, colours_at
 from grouping.records import as_xy
+
+RIVALS = 6  # points of curves that are weighed for a pixel at a junction
+FLAW_SPAN = 1.2  # widths to each side, over which a curve's flaws are averaged
+FLAW_COST = 10.0  # px outside a curve that are as bad as lying under another all along
 
 
 def pixels_of_curves(
@@ -23,23 +28,47 @@ def pixels_of_curves(
         return (y * shape[1] + x)[inside], curves.runs.owner[shown][inside]
 
     # The last slot takes the points that have no source.
-    curve_of_source = np.full(footprint.owner.max(initial=0) + 2, -1)
+    curve_of_source = np.full(max(footprint.owner.max(initial=0), fragments.source.max()) + 2, -1)
     curve_of_source[fragments.source] = curves.of_fragment[fragments.runs.owner]
     curve = curve_of_source[footprint.owner]
     disputed = np.flatnonzero(curve < 0)
     if len(disputed):
         y, x = np.divmod(footprint.pixels[disputed], shape[1])
-        curve[disputed] = _nearest(curves, x + 1j * y)
+        curve[disputed] = _uppermost(fragments, curves, x + 1j * y)
     if (curve < 0).any():
         return footprint.pixels[curve >= 0], curve[curve >= 0]
     return footprint.pixels, curve
 
 
-def _nearest(curves: Curves, z: np.ndarray) -> np.ndarray:
-    """The curve nearest to each place, or -1 if none is within a few widths."""
-    stride = np.maximum(curves.width / 4, 1).astype(np.intp)
-    rows = np.flatnonzero((curves.runs.rank % stride == 0) & curves.seen)
+def _uppermost(fragments: Fragments, curves: Curves, z: np.ndarray) -> np.ndarray:
+    """The curve that shows at each place, or -1 if none is within a few widths.
+
+    Of two curves that cover a place, the one with fewer flaws lies on top of the other.
+    """
+    rows = np.flatnonzero(curves.runs.rank % np.maximum(curves.width / 4, 1).astype(np.intp) == 0)
     tree = cKDTree(as_xy(curves.z[rows]), balanced_tree=False, compact_nodes=False)
-    distance, found = tree.query(as_xy(z))
-    near = distance < 3 * curves.width[rows[found]] + 3
-    return np.where(near, curves.runs.owner[rows[found]], -1)
+    distance, found = tree.query(as_xy(z), range(1, min(RIVALS, len(rows)) + 1))
+    used = np.flatnonzero(np.bincount(found.ravel(), minlength=len(rows)))
+    flaws = np.zeros(len(curves.z))
+    flaws[rows[used]] = _flaws(fragments, curves, rows[used])
+    width = curves.width[rows]
+    flaws = curves.runs.smooth(flaws, (FLAW_SPAN * curves.width + 2).astype(np.intp))[rows]
+    outside = np.maximum(distance - width[found] / 2 - 0.3, 0)
+    cost = outside + FLAW_COST * flaws[found] + 1e-3 * distance
+    best = found[np.arange(len(z)), cost.argmin(1)]
+    return np.where(distance[:, 0] < 3 * width[best] + 3, curves.runs.owner[rows[best]], -1)
+
+
+def _flaws(fragments: Fragments, curves: Curves, rows: np.ndarray) -> np.ndarray:
+    """At these points of the curves, how much ink is missing across them or of another colour."""
+    assert fragments.footprint is not None
+    footprint, runs, z = fragments.footprint, curves.runs, curves.z
+    onward = z[runs.shifted(2)[rows]] - z[runs.shifted(-2)[rows]]
+    across = 1j * onward / (np.abs(onward) + 1e-9) * np.maximum(curves.width[rows] - 2, 0)
+    places = z[rows] + across * np.linspace(-0.5, 0.5, 7)[:, None]
+    flaws = 1 - at(footprint.ink, places).mean(0)
+    if footprint.tones is not None:
+        own = np.maximum.accumulate(np.where(curves.point >= 0, np.arange(len(z)), 0))
+        expected = fragments.points.colour[curves.point[own[rows]]]
+        flaws += np.abs(colours_at(footprint.tones, z[rows]) - expected).mean(1)
+    return flaws

@@ -33,6 +33,7 @@ class Candidates:
     confidence: np.ndarray
     kind: np.ndarray
     illusory: np.ndarray
+    kept: np.ndarray  # not a speck or clutter
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
@@ -44,18 +45,20 @@ class Candidates:
         return cls(**{name: np.concatenate(column) for name, column in columns.items()})
 
 
-def measure_units(graph: Graph, shape: tuple[int, ...]) -> Candidates:
-    """The curves of a graph as units, in an image of `shape`."""
+def measure_units(graph: Graph, shape: tuple[int, ...], *, least: float = 0.0) -> Candidates:
+    """The curves of a graph as units, in an image of `shape`.
+
+    Those whose salience is under `least` times their width are not `kept`.
+    """
     fragments, curves = graph.fragments, string_curves(graph)
     runs, chains = curves.runs, curves.chains
     steps = runs.steps(curves.z)
     length, unseen = runs.sum(steps), runs.sum(steps * ~curves.seen)
     pixels, pixel_unit = pixels_of_curves(fragments, curves, shape)
 
-    width = np.full(len(runs), np.nan)
-    if fragments.kind == "line":
-        own = steps * (curves.point >= 0) + 1e-9
-        width = runs.sum(own * curves.width) / runs.sum(own)
+    own = steps * (curves.point >= 0) + 1e-9
+    width = runs.sum(own * curves.width) / runs.sum(own)
+    salience = chain_salience(graph, chains, fragment_mass(fragments))
     gaps = runs.sum((curves.seen & ~curves.seen[runs.shifted(1)]).astype(np.intp))
     broken = (gaps >= ILLUSORY_GAPS) & (unseen > ILLUSORY_SHARE * length)
     illusory = runs.closed & {"edge": broken, "induced": True}.get(fragments.kind, False)
@@ -66,12 +69,13 @@ def measure_units(graph: Graph, shape: tuple[int, ...]) -> Candidates:
         pixel_unit=pixel_unit,
         sizes=runs.sizes,
         closed=runs.closed,
-        salience=chain_salience(graph, chains, fragment_mass(fragments)),
+        salience=salience,
         length=length,
-        width=width,
+        width=width if fragments.kind == "line" else np.full(len(runs), np.nan),
         confidence=chains.runs.min(np.append(graph.belief, 1.0)[chains.link]),
         kind=np.full(len(runs), fragments.kind),
         illusory=illusory,
+        kept=(salience >= least * width) & (length > 0),
     )
 
 

@@ -37,7 +37,9 @@ def describe_ends(fragments: Fragments, tuning: Tuning) -> Ends:
     single = length < 1e-3
     angle = np.where(single, points.theta[tips] + (inward > 0) * np.pi, np.angle(-slope))
     heading = np.exp(1j * (angle + curvature * span / 2))
-    doubt = (JITTER_PX + 0.1 * body) / (span + 1) if fragments.kind in ("line", "edge") else 0 * span
+    doubt = (
+        (JITTER_PX + 0.1 * body) / (span + 1) if fragments.kind in ("line", "edge") else 0 * span
+    )
 
     widths = behind(points.width, 4 * body)
     width = np.sort(widths, axis=1)[:, -4]
@@ -45,4 +47,5 @@ def describe_ends(fragments: Fragments, tuning: Tuning) -> Ends:
     near = tips + inward.astype(np.intp) * np.repeat(np.minimum(runs.sizes // 2, 6), 2)
     colour = (np.repeat(runs.mean(points.colour), 2, axis=0) + points.colour[near]) / 2
     sign = np.repeat(runs.mean(points.sign), 2) * (inward if fragments.kind == "edge" else 1)
-    return Ends(z[tips], heading, curvature, doubt, width, taper, colour, sign, length)
+    strength = np.repeat(runs.mean(points.strength), 2)
+    return Ends(z[tips], heading, curvature, doubt, width, taper, colour, strength, sign, length)

@@ -30,7 +30,9 @@ def untangle(fragments: Fragments, *, split: bool = True) -> Fragments:
         pinched = necks(fragments, (2 + 1.5 * body).astype(np.intp))
         bent = corners(fragments, span)
         crowded = fragments.runs.smooth(pinched, span) > 0
-        fragments = cut(fragments, pinched | (bent & ~crowded & ~np.roll(pinched, 1) & ~np.roll(pinched, -1)))
+        fragments = cut(
+            fragments, pinched | (bent & ~crowded & ~np.roll(pinched, 1) & ~np.roll(pinched, -1))
+        )
     return trim(fragments, MARGIN * body_width(fragments) + 1)
 
 

@@ -7,6 +7,7 @@ from grouping.curves.completion import bridge
 from grouping.graph.records import Ends, Fragments, LinkKind, Links
 from grouping.graph.tuning import Tuning
 from grouping.kernels import KernelFunction
+from grouping.lift.tones import at
 from grouping.records import as_xy
 
 NEIGHBOURS = 10  # rivals heard at each place where an end looks; a bound keeps the cost linear
@@ -15,6 +16,7 @@ HOPELESS = -3.0  # a link that scores less is dropped
 HALF_FAN = 1.3  # radians; across a gap, an end sees nothing farther off its heading
 INKED = 0.25  # a stretch over ink counts as this much of a gap
 BLUNT = 0.15  # the taper that a blunt end may show
+BARE = 0.4  # a link with this share off the ink counts as a gap
 TINY = 1e-9
 
 
@@ -32,9 +34,11 @@ def propose_links(
     rows = np.flatnonzero(facing | (meet & ((a ^ 1 != b) | (ends.length[a] > 3 * ends.width[a]))))
     a, b, distance, reach, meet = a[rows], b[rows], distance[rows], reach[rows], meet[rows]
 
-    gap = distance * np.where(meet, INKED, 1 - (1 - INKED) * _ink_cover(fragments, ends, a, b))
+    bare = 1 - _ink_cover(fragments, ends, a, b, meet)
+    gap = distance * (bare + INKED * (1 - bare))
     fit, fall = _kernel_terms(kernel, distance / reach, off_a[rows], off_b[rows], gap / reach)
-    score = np.where(meet, tuning.junction, tuning.gap) + fit + tuning.distance * fall
+    prior = np.where(meet, tuning.junction, tuning.overlap)
+    score = prior + (tuning.gap - prior) * np.minimum(bare / BARE, 1) + fit + tuning.distance * fall
     score -= np.log(_slack(ends, a, tuning) * _slack(ends, b, tuning))
     corner = meet & (fragments.arms[a] == 2) & (score < tuning.corner)
     score = np.where(corner, tuning.corner, score) - _unlikeness(fragments, ends, a, b, tuning)
@@ -105,15 +109,15 @@ def _kernel_terms(
     return np.minimum(fit, 0), np.minimum(np.log(across / values[-1]), 0)
 
 
-def _ink_cover(fragments: Fragments, ends: Ends, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def _ink_cover(
+    fragments: Fragments, ends: Ends, a: np.ndarray, b: np.ndarray, meet: np.ndarray
+) -> np.ndarray:
     """The share of each link's path that lies on ink."""
     if fragments.footprint is None or fragments.kind != "line":
-        return np.zeros(len(a))
-    ink, t = fragments.footprint.ink, np.linspace(0.05, 0.95, 8)[:, None]
-    path = bridge(ends.z[a], ends.heading[a], ends.z[b], ends.heading[b], t) + (0.5 + 0.5j)
-    x = np.clip(path.real, 0, ink.shape[1] - 1).astype(np.intp)
-    y = np.clip(path.imag, 0, ink.shape[0] - 1).astype(np.intp)
-    return ink[y, x].mean(0)
+        return meet.astype(float)
+    t = np.linspace(0.05, 0.95, 8)[:, None]
+    path = bridge(ends.z[a], ends.heading[a], ends.z[b], ends.heading[b], t)
+    return at(fragments.footprint.ink, path).mean(0)
 
 
 def _unlikeness(
@@ -127,6 +131,8 @@ def _unlikeness(
     return (
         tuning.width * width
         + tuning.colour * colour
+        + tuning.strength * np.abs(np.log((ends.strength[a] + TINY) / (ends.strength[b] + TINY)))
         + tuning.sign * np.maximum(-agreement, 0)
-        + tuning.taper * (taper[a] + taper[b])
+        + np.where(fragments.arms[a] > 2, tuning.junction_taper, tuning.taper) * taper[a]
+        + np.where(fragments.arms[b] > 2, tuning.junction_taper, tuning.taper) * taper[b]
     )

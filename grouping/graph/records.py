@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from grouping.curves.runs import Runs
-from grouping.records import Points
+from grouping.records import Points, as_xy
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Footprint:
     ink: np.ndarray  # 0 or 1, the image's size
     pixels: np.ndarray  # flat indices of the ink
     owner: np.ndarray  # for each of those, the `source` of the point that it belongs to
+    tones: np.ndarray | None = None  # the image, unless it is a mask
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,15 @@ class Fragments:
             self, points=self.points[rows], runs=runs, junction=junction, source=self.source[rows]
         )
 
+    def rescaled(self, pixel: complex) -> Self:
+        """In the pixels of an image in which each of these measures width + i height."""
+        size, mean = np.array([pixel.real, pixel.imag]), (pixel.real + pixel.imag) / 2
+        xy, centre = ((xy + 0.5) * size - 0.5 for xy in (self.points.xy, as_xy(self.centre)))
+        points = replace(
+            self.points, xy=xy, width=self.points.width * mean, arc=self.points.arc * mean
+        )
+        return replace(self, points=points, centre=centre @ (1, 1j))
+
     @property
     def arms(self) -> np.ndarray:
         """For each end, the number of ends at its junction; 0 if it is free."""
@@ -77,6 +87,7 @@ class Ends:
     width: np.ndarray
     taper: np.ndarray  # 0 for a blunt end, toward 1 for one that narrows to a point
     colour: np.ndarray
+    strength: np.ndarray
     sign: np.ndarray  # of the contrast, looking outward
     length: np.ndarray  # of its fragment
 

@@ -1,6 +1,6 @@
 """How each kind of contour continues. Scores are log odds, and lengths are in widths."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -23,21 +23,28 @@ class Tuning:
     # The score of a perfect link, against both ends stopping.
     junction: float = 6.0  # between arms of one junction
     corner: float = 3.0  # round a corner, whatever its angle
+    overlap: float = 4.5  # along ink that belongs to another curve
     gap: float = 4.5  # across a gap
     # What a link loses.
     distance: float = 0.7  # times the log of the kernel's fall along its axis
     width: float = 5.0  # times the squared log ratio of the widths
     colour: float = 30.0  # times the squared distance of the colours
+    strength: float = 0.0  # times the log ratio of the strengths
     sign: float = 0.7  # for opposite contrast
     taper: float = 5.0  # times the taper of each end
+    junction_taper: float = 5.0  # the same for an arm of a junction
 
     # The walks. More `context` favours links on long contours over those on scraps.
     context: float = 0.7
     long_contour: float = 15.0  # widths; longer ones gain little more
     persistence: float = 0.85  # the share of walks that go on at each link; below 1 to converge
 
+    least: float = 1.0  # widths of salience, below which a unit is a speck or clutter
+    induces: bool = False  # whether the ends of these contours induce others across them
 
-LINES = Tuning()
+
+LINES = Tuning(induces=True)
+FAINT_LINES = Tuning(least=6.0, induces=True)
 
 # An edge has no width to set its reach: that comes from its length.
 OUTLINES = Tuning(
@@ -58,7 +65,19 @@ OUTLINES = Tuning(
     context=0.0,
 )
 
-EDGES = Tuning(reach=8.0, fit=0.0, fit_px=8.0, gap=3.0, junction=4.0, corner=2.0, colour=20.0)
+EDGES = Tuning(
+    reach=4.0,
+    fit=0.0,
+    fit_px=8.0,
+    gap=3.0,
+    overlap=3.0,
+    junction=4.0,
+    corner=2.0,
+    colour=20.0,
+    strength=1.0,
+    context=0.0,
+    least=0.05,
+)
 
 # For patches and induced points the "width" is the distance to the neighbours.
 PATCHES = Tuning(
@@ -73,4 +92,5 @@ PATCHES = Tuning(
     long_contour=6.0,
 )
 
-INDUCED = PATCHES
+POINTS = PATCHES
+INDUCED = replace(PATCHES, least=4.0)

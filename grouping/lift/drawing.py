@@ -1,6 +1,7 @@
 """Tell ink from ground, in pictures whose ground is plain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ SMOOTH_ABOVE = 0.02  # noise that is worth blurring away
 GRAINY_ABOVE = 0.02  # noise, after blurring, in which the filter bank finds lines better
 UNEVEN_ABOVE = 0.02  # of the ground, beyond its noise
 NOISE_MARGIN = 5.0  # standard deviations that ink stands above the noise
+BLUR_PX = 1.0  # which cuts white noise by 3.5
 MAD_TO_SD = 1.4826
 
 
@@ -25,6 +27,11 @@ class Drawing:
     ground: float = 0.0  # its grey
     plain: bool = True  # the ground is even, so the ink can be trusted
     grainy: bool = False
+    noise: float = 0.0  # the standard deviation in `contrast`
+    region: np.ndarray | None = None  # where to look
+
+    def within(self, region: np.ndarray | None) -> Self:
+        return self if region is None else replace(self, ink=self.ink & region, region=region)
 
 
 def find_ink(tones: np.ndarray) -> Drawing:
@@ -34,7 +41,7 @@ def find_ink(tones: np.ndarray) -> Drawing:
     grey = grey_of(tones)
     noise = _spread(sample(grey[:, 1:] - grey[:, :-1])) / np.sqrt(2) if grey.shape[1] > 1 else 0.0
     if noise > SMOOTH_ABOVE * peak:
-        tones, noise = blur(tones, 1.0), noise / 3.5
+        tones, noise = blur(tones, BLUR_PX), noise / 3.5
         grey = grey_of(tones)
     contrast = cv2.absdiff(tones, (*np.broadcast_to(ground, 3).tolist(), 0))
     if contrast.ndim == 3:
@@ -45,7 +52,9 @@ def find_ink(tones: np.ndarray) -> Drawing:
     ink = contrast > np.maximum(cv2.dilate(contrast, np.ones((5, 5), np.uint8)) / 2, floor)
     plain = _spread(sample(grey)) <= 1.5 * noise + UNEVEN_ABOVE * peak
     grainy = noise > GRAINY_ABOVE * peak
-    return Drawing(ink, 0, tones, contrast, float(np.mean(ground)), bool(plain), bool(grainy))
+    return Drawing(
+        ink, 0, tones, contrast, float(np.mean(ground)), bool(plain), bool(grainy), noise
+    )
 
 
 def _spread(values: np.ndarray) -> float:

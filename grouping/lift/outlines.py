@@ -1,7 +1,5 @@
 """The edges of filled shapes, cut at their corners."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from grouping.curves.runs import Runs, order_chains

@@ -16,7 +16,7 @@ LONGEST, ROUNDEST = 12.0, 2.0  # of a mark: its squared diagonal over its area
 UNIFORM = 0.85  # the share of the ink that lies in patches of about the usual size
 
 
-def find_patches(grey: np.ndarray) -> Fragments:
+def find_patches(grey: np.ndarray, region: np.ndarray | None = None) -> Fragments:
     """The blobs of local energy, whatever their phase, each with the direction of its stripes."""
     signal = blur(grey - np.median(sample(grey)), 0.6)
     dx, dy = (cv2.Scharr(signal, cv2.CV_32F, *order, scale=1 / 32) for order in ((1, 0), (0, 1)))
@@ -27,6 +27,8 @@ def find_patches(grey: np.ndarray) -> Fragments:
     energy = blur(height + slope / (frequency + 1e-12), 0.8)
     floor = max(0.02 * energy.max(), 8 * np.median(sample(energy)) if strong.mean() < 0.1 else 0)
     ink = energy > np.maximum(0.3 * cv2.dilate(energy, np.ones((13, 13), np.uint8)), floor)
+    if region is not None:
+        ink &= region
 
     count, part = cv2.connectedComponents(ink.view(np.uint8))
     pixels = np.flatnonzero(ink)
@@ -39,7 +41,9 @@ def find_patches(grey: np.ndarray) -> Fragments:
     xy = np.column_stack([total(weight * x), total(weight * y)]) / total(weight)[:, None]
     theta = np.arctan2(-total(across.imag), -total(across.real)) / 2
     points = spaced(Points.of(xy, theta))
-    return Fragments.apart("patches", points, footprint=Footprint(ink.view(np.uint8), pixels, owner))
+    return Fragments.apart(
+        "patches", points, footprint=Footprint(ink.view(np.uint8), pixels, owner)
+    )
 
 
 def spaced(points: Points) -> Points:

@@ -28,6 +28,15 @@ def checked_image(image: ArrayLike) -> np.ndarray:
     return pixels
 
 
+def checked_region(region: ArrayLike | None, shape: tuple[int, ...]) -> np.ndarray | None:
+    if region is None:
+        return None
+    inside = np.ascontiguousarray(np.asarray(region) != 0)
+    if inside.shape != shape:
+        raise InputError(f"the region has the shape {inside.shape}, and the image {shape}")
+    return inside
+
+
 def _is_grey(pixels: np.ndarray) -> bool:
     return all(np.array_equal(pixels[..., 0], pixels[..., k]) for k in (1, 2))
 

@@ -43,4 +43,6 @@ def weigh_by_context(links: Links, ends: Ends, mass: np.ndarray, tuning: Tuning)
     operator = walk_operator(links, len(ends.z))
     behind = resolvent(operator, np.repeat(mass, 2), tuning.persistence) / (ends.width + 1)
     support = np.log(2 * behind / (behind + tuning.long_contour) + 1e-9)
-    return replace(links, score=links.score + tuning.context * (support[links.a] + support[links.b]))
+    return replace(
+        links, score=links.score + tuning.context * (support[links.a] + support[links.b])
+    )

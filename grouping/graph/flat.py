@@ -1,0 +1,77 @@
+"""The published methods, which decompose the affinity of all points, as graphs of fragments."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from grouping.curves.runs import Runs
+from grouping.graph.affinity import point_affinity
+from grouping.graph.ends import describe_ends
+from grouping.graph.records import Fragments, Graph, Links
+from grouping.graph.tuning import Tuning
+from grouping.kernels import KernelFunction, make_kernel
+from grouping.spectral.flat import FlatUnits, cluster_units, eigenvector_units
+from grouping.spectral.ordering import curve_order
+
+# Neighbouring points have truer angles than ends across a gap, and need a narrower kernel.
+NARROWER, POSITION_BLUR, ANGLE_BLUR = 0.4, 0.1, 0.08
+JUMP_PX = 2.5  # a longer step between two points of a unit is a gap
+DECOMPOSE = {"eigenvectors": eigenvector_units, "clustering": cluster_units}
+
+
+def flat_affinity(
+    fragments: Fragments, tuning: Tuning, kernel: str | KernelFunction = "fokker-planck"
+) -> csr_array:
+    """The affinity of all the points, at a reach that suits the usual fragment."""
+    if isinstance(kernel, str):
+        spread = tuning.spread * (NARROWER if fragments.kind in ("line", "edge") else 1)
+        kernel = make_kernel(
+            kernel, spread=spread, position_blur=POSITION_BLUR, angle_blur=ANGLE_BLUR
+        )
+    length = np.median(fragments.runs.sum(fragments.points.arc))
+    width = np.median(fragments.points.width)
+    reach = 0.6 * (tuning.reach * (width + 1) + tuning.reach_growth * length)
+    return point_affinity(fragments.points, kernel, reach=tuning.reach_px or reach)
+
+
+def decompose(
+    fragments: Fragments,
+    tuning: Tuning,
+    kernel: str | KernelFunction,
+    *,
+    method: str,
+    count: int | None,
+) -> tuple[Graph, FlatUnits]:
+    """The units of a flat method: as a graph whose k-th chain is unit k + 1, and as they came."""
+    affinity = flat_affinity(fragments, tuning, kernel)
+    found = DECOMPOSE[method](affinity, count)
+    rows, closed = [np.zeros(0, np.intp)], []
+    for label in range(1, len(found.salience) + 1):
+        own = np.flatnonzero(found.labels == label)
+        order, ring = curve_order(fragments.points.xy[own], affinity[own][:, own])
+        rows.append(own[order])
+        closed.append(ring)
+    units = Runs.of_sizes(np.array([len(r) for r in rows[1:]], np.intp), np.array(closed, bool))
+    return _chained(fragments, np.concatenate(rows), units, tuning), found
+
+
+def _chained(fragments: Fragments, rows: np.ndarray, units: Runs, tuning: Tuning) -> Graph:
+    """Ordered points as fragments, with a link over each gap so that it is completed."""
+    points = fragments.points[rows]
+    z = points.z
+    onward = z[units.shifted(1)] - z[units.shifted(-1)]
+    backward = (onward * np.exp(-1j * points.theta)).real < 0
+    points = replace(points, theta=points.theta + np.pi * backward)
+    last = units.steps(z) > JUMP_PX
+    last[units.tips[1::2]] = True
+    pieces = Runs.of_sizes(np.diff(np.flatnonzero(last), prepend=-1))
+    following = units.shifted(1)[last]
+    joined = np.flatnonzero(following != np.flatnonzero(last))
+    a, b = 2 * joined + 1, 2 * pieces.owner[following[joined]]
+
+    chained = Fragments.apart(fragments.kind, points, pieces, fragments.footprint)
+    chained = replace(chained, source=fragments.source[rows])
+    links = Links(np.minimum(a, b), np.maximum(a, b), 0 * a, np.zeros(len(a)))
+    ends = describe_ends(chained, tuning)
+    return Graph(chained, ends, links, np.ones(len(a)), np.ones(len(a), bool))

@@ -1,0 +1,90 @@
+"""Read off an image which lift fits it, and apply that lift."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from grouping.graph import tuning
+from grouping.graph.records import Fragments
+from grouping.graph.tuning import Tuning
+from grouping.lift.drawing import Drawing, find_ink
+from grouping.lift.edges import gabor_edges, photograph_edges
+from grouping.lift.masks import fill_pinholes, find_borders, part_shapes
+from grouping.lift.outlines import trace_outlines
+from grouping.lift.patches import find_patches, is_field
+from grouping.lift.strokes import drawn_lines, filtered_lines
+from grouping.lift.survey import survey
+from grouping.lift.tones import grey_of, two_tone, unit_range
+
+SIGNS = {"lines": 0, "dark-lines": -1, "bright-lines": 1}
+MOST_BORDER_PIXELS = 6_000_000  # ink with more border than this is texture, and costs gigabytes
+SHADED = 0.06  # filled shapes whose contrast varies more than this are things, not paint
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The contours of one kind in an image, and how they continue."""
+
+    name: str
+    fragments: Fragments
+    tuning: Tuning
+
+
+def lift(
+    image: np.ndarray, *, features: str = "auto", region: np.ndarray | None = None
+) -> list[Layer]:
+    """The contours of a grey or colour image inside `region`, a layer a kind."""
+    if features in ("auto", "mask"):
+        binary = two_tone(image)
+        drawing = Drawing(*binary) if binary else find_ink(unit_range(image))
+        layers = _drawing(image, drawing.within(region), forced=features == "mask")
+        if layers is not None:
+            return layers
+    tones = unit_range(image)
+    if features == "patches":
+        return [Layer("patches", find_patches(grey_of(tones), region), tuning.PATCHES)]
+    if features == "gabor":
+        return [Layer("gabor", gabor_edges(grey_of(tones), region), tuning.EDGES)]
+    if features != "edges":
+        found = survey(tones, SIGNS.get(features, 0))
+        if found.shows_lines or features != "auto":
+            name = "bright-lines" if found.sign > 0 else "dark-lines"
+            return [Layer(name, filtered_lines(tones, found, region), tuning.FAINT_LINES)]
+    return [Layer("edges", photograph_edges(tones, region), tuning.EDGES)]
+
+
+def _drawing(image: np.ndarray, drawing: Drawing, *, forced: bool) -> list[Layer] | None:
+    """The layers of ink on a plain ground; None if the image turns out to be something else."""
+    if not forced and (not drawing.plain or _border_length(drawing.ink) > MOST_BORDER_PIXELS):
+        return None
+    borders = find_borders(drawing.ink)
+    if not forced and is_field(borders):
+        patches = find_patches(grey_of(unit_range(image)), drawing.region)
+        return [Layer("patches", patches, tuning.PATCHES)]
+    shapes, lines, depth = part_shapes(fill_pinholes(drawing.ink, borders))
+    if not forced and (drawing.grainy if shapes is None else _shaded(shapes, drawing)):
+        return None
+    layers = [Layer("mask", drawn_lines(lines, depth, drawing), tuning.LINES)]
+    if shapes is not None:
+        layers.append(Layer("outlines", trace_outlines(shapes, drawing), tuning.OUTLINES))
+    return layers
+
+
+def _border_length(ink: np.ndarray) -> int:
+    if ink.size < MOST_BORDER_PIXELS:
+        return 0
+    return np.count_nonzero(ink[1:] != ink[:-1]) + np.count_nonzero(ink[:, 1:] != ink[:, :-1])
+
+
+def _shaded(shapes: np.ndarray, drawing: Drawing) -> bool:
+    """Whether the insides of the shapes hold more than one tone each."""
+    if drawing.contrast is None:
+        return False
+    inside = cv2.erode(shapes.view(np.uint8), np.ones((7, 7), np.uint8)).view(bool)
+    if not inside.any():
+        return False
+    part = cv2.connectedComponents(inside.view(np.uint8))[1][inside] - 1
+    contrast = drawing.contrast[inside]
+    deviation = contrast - (np.bincount(part, contrast) / np.bincount(part))[part]
+    return bool(deviation.std() > SHADED * contrast.mean() + 1.5 * drawing.noise)

@@ -1,0 +1,74 @@
+"""Edges of photographs, traced along the crests of a map of their strength."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from grouping.graph.junctions import untangle
+from grouping.graph.records import Fragments
+from grouping.lift.boundaries import boundary_strength, lab_of
+from grouping.lift.gabor import gabor_energy
+from grouping.lift.masks import fill_pinholes
+from grouping.lift.skeleton import trace_mask
+from grouping.lift.tones import at, between, blur, colours_at, grey_of, reduced
+from grouping.records import as_xy
+
+# Edges are found at this size at most. Past it a photograph gains texture and not objects.
+WORKING_PIXELS = 1 << 19
+FULL, FAINTEST = 0.55, 0.13  # boundary strengths: of a flawless edge, and the least that is traced
+# Strength is the contrast to this power, so that a short firm edge outranks a long faint one.
+POWER = 5.0
+GABOR_WAVELENGTHS = (4.0, 5.7, 8.0, 11.3, 16.0)  # px
+
+
+def photograph_edges(tones: np.ndarray, region: np.ndarray | None) -> Fragments:
+    """Where lightness, colour or texture change, with the sign of the step in lightness."""
+    small, pixel = reduced(tones, WORKING_PIXELS)
+    fine, across, strength = boundary_strength(lab_of(small))
+    return _traced(small, fine, across, strength / FULL, region).rescaled(pixel)
+
+
+def gabor_edges(grey: np.ndarray, region: np.ndarray | None) -> Fragments:
+    """The crests of the complex cells' energy, which answer to lines and edges alike."""
+    small, pixel = reduced(grey, WORKING_PIXELS)
+    cells = gabor_energy(small, wavelengths=GABOR_WAVELENGTHS)
+    energy = blur(cells.energy, 1.0)
+    strength = energy / max(float(energy.max()), 0.05)
+    across = cells.theta + np.float32(np.pi / 2)
+    return _traced(small, energy, across, strength, region).rescaled(pixel)
+
+
+def _traced(
+    tones: np.ndarray,
+    height: np.ndarray,
+    across: np.ndarray,
+    strength: np.ndarray,
+    region: np.ndarray | None,
+) -> Fragments:
+    y, x = np.nonzero(strength > FAINTEST / FULL)
+    z, normal = x + 1j * y, np.exp(1j * across[y, x])
+    crest = np.zeros(height.shape, bool)
+    crest[y, x] = (height[y, x] > between(height, z + normal)) & (
+        height[y, x] >= between(height, z - normal)
+    )
+    if region is not None:
+        crest &= (
+            cv2.resize(region.view(np.uint8), crest.shape[::-1], None, 0, 0, cv2.INTER_AREA) > 0
+        )
+    fragments = untangle(trace_mask(fill_pinholes(crest)))
+
+    z, normal = fragments.points.z, 1j * np.exp(1j * fragments.points.theta)
+    left, middle, right = between(height, z + normal * np.array([[-1], [0], [1]]))
+    top = (right - left) / np.maximum(2 * (2 * middle - left - right), 1e-9)  # of their parabola
+    z = z + normal * fragments.runs.smooth(np.clip(top, -0.7, 0.7), 1)
+    grey = grey_of(tones)
+    points = replace(
+        fragments.points,
+        xy=as_xy(z),
+        width=np.ones(len(z)),
+        strength=np.minimum(at(strength, z).astype(float), 1) ** POWER,
+        colour=(colours_at(tones, z + 2 * normal) + colours_at(tones, z - 2 * normal)) / 2,
+        sign=np.sign(at(grey, z + 2 * normal) - at(grey, z - 2 * normal)).astype(float),
+    )
+    return replace(fragments, kind="edge", points=points, footprint=None)

@@ -1,0 +1,53 @@
+"""Ink that is known to be lines, as fragments with the image's colour and contrast."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from grouping.graph.junctions import untangle
+from grouping.graph.records import Footprint, Fragments
+from grouping.lift.drawing import Drawing
+from grouping.lift.lines import find_ridges
+from grouping.lift.masks import fill_pinholes
+from grouping.lift.skeleton import trace_mask
+from grouping.lift.survey import Survey
+from grouping.lift.tones import at, colours_at, grey_of
+
+
+def drawn_lines(lines: np.ndarray, depth: np.ndarray, drawing: Drawing) -> Fragments:
+    """The `lines` among a drawing's ink; `depth` is their `padded_depth`."""
+    fragments = untangle(trace_mask(lines, depth))
+    points, footprint = fragments.points, fragments.footprint
+    assert footprint is not None
+    if drawing.tones is None:
+        points = replace(points, sign=np.full(len(points), float(drawing.sign)))
+    else:
+        colour = colours_at(drawing.tones, points.z)
+        points = replace(points, colour=colour, sign=np.sign(colour.mean(1) - drawing.ground))
+    # With its pinholes, the ink shows which line passes under another.
+    footprint = replace(footprint, ink=drawing.ink.view(np.uint8), tones=drawing.tones)
+    return replace(fragments, points=points, footprint=footprint)
+
+
+def filtered_lines(tones: np.ndarray, found: Survey, region: np.ndarray | None) -> Fragments:
+    """The lines of the surveyed sign and width, wherever they stand out from the ground."""
+    ridges = find_ridges(found.sign * grey_of(tones), found.width)
+    ink, zoom = ridges.ink, ridges.zoom
+    if region is not None:
+        ink = ink & region.repeat(zoom, 0).repeat(zoom, 1)
+    fragments = untangle(trace_mask(fill_pinholes(ink))).rescaled((1 + 1j) / zoom)
+    fine, z = fragments.footprint, fragments.points.z
+    assert fine is not None
+    y, x = np.divmod(fine.pixels, ink.shape[1])
+    pixels, first = np.unique(y // zoom * tones.shape[1] + x // zoom, return_index=True)
+    covered = np.zeros(tones.shape[:2], np.uint8)
+    covered.ravel()[pixels] = 1
+    points = replace(
+        fragments.points,
+        strength=at(ridges.strength, z).astype(float),
+        colour=colours_at(tones, z),
+        sign=np.full(len(z), float(found.sign)),
+    )
+    return replace(
+        fragments, points=points, footprint=Footprint(covered, pixels, fine.owner[first])
+    )

@@ -1,0 +1,49 @@
+"""The options of grouping, checked once."""
+
+from dataclasses import dataclass, replace
+from math import inf, radians
+from numbers import Integral
+
+from grouping.choices import KERNELS, METHODS
+from grouping.errors import InputError
+from grouping.graph.tuning import Tuning
+from grouping.kernels import KernelFunction
+
+
+@dataclass(frozen=True)
+class Options:
+    kernel: str | KernelFunction
+    reach: float | None  # px
+    spread: float | None  # degrees
+    method: str
+    units: int | None
+    top: int | None
+    min_length: float  # px
+
+    def __post_init__(self) -> None:
+        if not callable(self.kernel):
+            one_of("kernel", self.kernel, KERNELS)
+        one_of("method", self.method, METHODS)
+        if self.reach is not None and not 0 < self.reach < inf:
+            raise InputError(f"reach must be a positive number of pixels, not {self.reach}")
+        if self.spread is not None and not 2 <= self.spread <= 180:
+            raise InputError(f"spread must be from 2 to 180 degrees, not {self.spread}")
+        if not self.min_length >= 0:
+            raise InputError(f"min_length must be 0 or more pixels, not {self.min_length}")
+        for name, count in (("units", self.units), ("top", self.top)):
+            if count is not None and not (isinstance(count, Integral) and count >= 1):
+                raise InputError(f"{name} must be a whole number, 1 or more, not {count}")
+        if self.units is not None and self.method == "two-level":
+            raise InputError(
+                "the two-level method finds the number of units itself: use top to keep the most "
+                "salient, or the clustering method to ask for a number"
+            )
+
+    def applied_to(self, tuning: Tuning) -> Tuning:
+        spread = tuning.spread if self.spread is None else radians(self.spread)
+        return replace(tuning, reach_px=self.reach, spread=spread)
+
+
+def one_of(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

@@ -1,0 +1,105 @@
+"""The stages in order: lift, connect, decompose, measure."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grouping.choices import FEATURES
+from grouping.curves.units import Candidates, measure_units, rank_units
+from grouping.graph.induced import cut_off, induce
+from grouping.graph.linking import link
+from grouping.graph.records import Graph
+from grouping.graph.tuning import INDUCED
+from grouping.kernels import KernelFunction
+from grouping.lift.choose import Layer, lift
+from grouping.lift.given import extent_of, given_points
+from grouping.lift.tones import checked_image, checked_region
+from grouping.options import Options, one_of
+from grouping.records import Points, Result
+
+
+def segment(
+    image: ArrayLike,
+    *,
+    features: str = "auto",
+    kernel: str | KernelFunction = "fokker-planck",
+    reach: float | None = None,
+    spread: float | None = None,
+    method: str = "two-level",
+    units: int | None = None,
+    region: ArrayLike | None = None,
+    top: int | None = None,
+    min_length: float = 0.0,
+) -> Result:
+    """Group a grey, colour or boolean image into curves, the most salient first.
+
+    `reach` (px) and `spread` (degrees after one reach) shape the kernel, and are read off the
+    image unless given. `units` is the count for the flat methods. Only pixels where `region` is
+    true are looked at, and only the `top` units of at least `min_length` px are kept.
+
+    >>> cross = np.eye(60, dtype=bool) | np.eye(60, dtype=bool)[::-1]
+    >>> len(segment(cross).units)
+    2
+    """
+    one_of("features", features, FEATURES)
+    options = Options(kernel, reach, spread, method, units, top, min_length)
+    pixels = checked_image(image)
+    layers = lift(pixels, features=features, region=checked_region(region, pixels.shape[:2]))
+    return _group(layers, pixels.shape[:2], options)
+
+
+def group_points(
+    points: Points,
+    *,
+    shape: tuple[int, int] | None = None,
+    kernel: str | KernelFunction = "fokker-planck",
+    reach: float | None = None,
+    spread: float | None = None,
+    method: str = "two-level",
+    units: int | None = None,
+    top: int | None = None,
+    min_length: float = 0.0,
+) -> Result:
+    """Group your own oriented points. The labels have `shape`, or else just cover the points."""
+    options = Options(kernel, reach, spread, method, units, top, min_length)
+    return _group([given_points(points)], shape or extent_of(points), options)
+
+
+def _group(layers: list[Layer], shape: tuple[int, ...], options: Options) -> Result:
+    layers = [layer for layer in layers if len(layer.fragments)]
+    if not layers:
+        return Result(np.zeros(shape, np.int32), (), "none", Points.of(np.zeros((0, 2)), []))
+    method = _two_level if options.method == "two-level" else _flat
+    graphs, parts = zip(*(pair for layer in layers for pair in method(layer, shape, options)))
+    found = Candidates.joined(list(parts))
+    top = min(filter(None, (options.top, options.units)), default=None)
+    labels, units = rank_units(found, found.kept & (found.length >= options.min_length), shape, top)
+    points = Points.joined([layer.fragments.points for layer in layers])
+    return Result(labels, units, " and ".join(layer.name for layer in layers), points, graphs)
+
+
+def _two_level(
+    layer: Layer, shape: tuple[int, ...], options: Options
+) -> Iterator[tuple[Graph, Candidates]]:
+    graph = link(layer.fragments, options.applied_to(layer.tuning), options.kernel)
+    if layer.tuning.induces:
+        induced, hidden = induce(graph)
+        if len(induced):
+            graph, across = cut_off(graph, hidden), link(induced, INDUCED, options.kernel)
+            yield across, measure_units(across, shape, least=INDUCED.least)
+    yield graph, measure_units(graph, shape, least=layer.tuning.least)
+
+
+def _flat(
+    layer: Layer, shape: tuple[int, ...], options: Options
+) -> Iterator[tuple[Graph, Candidates]]:
+    from grouping.graph.flat import decompose  # its solvers would slow the default's start
+
+    tuning, method = options.applied_to(layer.tuning), options.method
+    graph, flat = decompose(
+        layer.fragments, tuning, options.kernel, method=method, count=options.units
+    )
+    found = measure_units(graph, shape)
+    yield graph, replace(found, salience=flat.salience, confidence=flat.confidence)
