@@ -10,6 +10,7 @@ from grouping.batch.work import Failed, Made, Order, execute
 from grouping.errors import InputError
 
 QUEUED = 4  # items in flight for each thread: no worker idles, and the scheduler stays small
+_LOST = "the connection to the Dask scheduler was lost"
 
 
 def run_on_cluster(
@@ -20,7 +21,7 @@ def run_on_cluster(
     except ImportError as error:
         raise InputError("--scheduler needs Dask: pip install 'vgroup[cluster]'") from error
     try:
-        client = Client(address, set_as_default=False)
+        client = Client(address)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
 
@@ -71,12 +72,14 @@ def _finished(client: Any, order: Order, items: Sequence[Item]) -> Iterator[tupl
                 running[client.submit(execute, order, item, pure=False)] = item
             done = wait(list(running), return_when="FIRST_COMPLETED").done
         except Exception as error:
-            raise ConnectionError(f"lost the Dask scheduler ({error})") from error
+            raise ConnectionError(_LOST) from error
         for future in done:
             yield running.pop(future), future
 
 
 def _result(future: Any) -> Made | Failed:
+    if future.cancelled():
+        raise ConnectionError(_LOST)
     try:
         return future.result()
     except Exception as error:

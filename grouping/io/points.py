@@ -115,7 +115,7 @@ def _layout(lines: list[str]) -> _Layout:
 
     first = next((line.strip() for line in lines if line.strip()[:1] not in ("", "#")), "")
     for delimiter in ";\t, ":
-        cells = next(_split([first], delimiter), [])
+        cells: list[str] = next(_split([first], delimiter), [])
         if len(cells) == 3 and all(re.fullmatch(r"[-+\d.,eE]+", cell) for cell in cells):
             return _Layout(delimiter, 0, [], {"x": 0, "y": 1, "angle": 2})
     raise InputError("no line names the columns x, y and angle_deg (or angle_rad)")
@@ -128,8 +128,10 @@ def _rows(lines: list[str], layout: _Layout) -> tuple[list[int], list[list[str]]
     reader = _split(lines[layout.first_line :], layout.delimiter)
     for cells in reader:
         row = [cell.strip() for cell in cells]
-        if not any(row) or row == layout.header or re.match(r"#(?![A-Z/0]+[!?]?$)", row[0]):
+        if not any(row) or row == layout.header:
             continue
+        if row[0].startswith("# ") or (row[0].startswith("#") and not any(row[1:])):
+            continue  # but "#N/A" and "#12" are cells
         number = layout.first_line + reader.line_num
         if any(row[width:]):
             raise InputError(f"line {number} has {len(row)} cells, but there are {width} columns")

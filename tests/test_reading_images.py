@@ -1,0 +1,176 @@
+import struct
+import zlib
+
+import imagecodecs
+import numpy as np
+import pytest
+import tifffile
+from batch_support import contents, cross, save, vgroup
+from PIL import Image, ImageOps
+from pydicom import Dataset
+from pydicom.dataset import FileMetaDataset
+from pydicom.uid import SecondaryCaptureImageStorage
+
+from grouping.errors import InputError
+from grouping.io import read_image, read_picture
+
+GREY = cross()
+DEEP = GREY.astype(np.uint16) * 4
+COLOUR = np.dstack([GREY, GREY // 2, 255 - GREY])
+NOISE = np.random.default_rng(0).integers(0, 256, (40, 50, 3), dtype=np.uint8)
+
+
+def dicom(path, pixels, photometric, bits=8):
+    data = Dataset()
+    data.file_meta = FileMetaDataset()
+    data.SOPClassUID = SecondaryCaptureImageStorage
+    data.PatientName = "SECRET^NAME"
+    data.set_pixel_data(pixels, photometric, bits)
+    data.save_as(path, enforce_file_format=True)
+
+
+def with_pillow(kind, mode=None, **how):
+    return lambda path, pixels: Image.fromarray(pixels).convert(mode).save(path, kind, **how)
+
+
+def with_tifffile(stored=lambda pixels: pixels, **how):
+    return lambda path, pixels: tifffile.imwrite(path, stored(pixels), **how)
+
+
+def black_ink(pixels):
+    return np.dstack([np.zeros((*pixels.shape, 3), np.uint8), 255 - pixels])
+
+
+FORMS = {
+    "png": (COLOUR, with_pillow("PNG")),
+    "grey as rgb": (GREY, with_pillow("PNG", "RGB")),
+    "opaque alpha": (COLOUR, with_pillow("PNG", "RGBA")),
+    "one bit": (GREY > 0, with_pillow("PNG")),
+    "deep png": (DEEP, with_pillow("PNG")),
+    "ten-bit colour png": (
+        COLOUR.astype(np.uint16) * 4,
+        lambda path, pixels: path.write_bytes(imagecodecs.png_encode(pixels)),
+    ),
+    "gif": (GREY, with_pillow("GIF")),
+    "bmp": (COLOUR, with_pillow("BMP")),
+    "pgm": (DEEP, with_pillow("PPM")),
+    "webp": (COLOUR, with_pillow("WEBP", lossless=True)),
+    "jpeg 2000": (GREY, with_pillow("JPEG2000")),
+    "fax": (GREY > 0, with_pillow("TIFF", compression="group4")),
+    "palette tiff": (GREY, with_pillow("TIFF", "P")),
+    "cmyk": (COLOUR, with_pillow("TIFF", "CMYK")),
+    "big-endian lzw": (DEEP, with_tifffile(byteorder=">", compression="lzw")),
+    "int64": (DEEP, with_tifffile(np.int64)),
+    "signed": (DEEP - 500.0, with_tifffile(np.int16)),
+    "min is white": (GREY, with_tifffile(np.invert, photometric="miniswhite")),
+    "planar": (COLOUR, with_tifffile(lambda p: p.transpose(2, 0, 1), photometric="rgb")),
+    "nan": (GREY / 255, with_tifffile(lambda p: np.where(np.arange(120) == 0, np.nan, p))),
+    "ink in tiff alpha": (GREY, with_tifffile(black_ink, extrasamples=["unassalpha"])),
+    "ink in alpha": (GREY, lambda path, p: save(path, black_ink(p), format="PNG")),
+    "chalk in alpha": (GREY, lambda path, p: save(path, np.dstack([p | 255, p]), format="PNG")),
+    "dicom": (COLOUR, lambda path, p: dicom(path, p, "RGB")),
+    "x-ray": (DEEP, lambda path, p: dicom(path, 1023 - p, "MONOCHROME1", 10)),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_back_the_picture_whatever_the_files_name(tmp_path, form):
+    pixels, write = FORMS[form]
+    write(tmp_path / "really.jpg", pixels)
+    read = read_image(tmp_path / "really.jpg")
+    assert np.array_equal(read, pixels)
+    assert read.dtype in (bool, np.uint8, np.uint16, np.float32, np.float64)
+    assert read.flags.writeable
+    assert read.dtype != bool or read.view(np.uint8).max() == 1
+
+
+def test_a_cut_out_photograph_stays_on_black(tmp_path):
+    pixels = np.dstack([np.full((*GREY.shape, 3), (150, 70, 30), np.uint8), GREY])
+    assert not read_image(save(tmp_path / "a.png", pixels))[GREY == 0].any()
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_orientation_is_undone_as_pillow_undoes_it(tmp_path, orientation):
+    exif = Image.Exif()
+    exif[274] = orientation
+    with Image.open(save(tmp_path / "a.png", NOISE, exif=exif)) as image:
+        shown = np.array(ImageOps.exif_transpose(image))
+    tifffile.imwrite(tmp_path / "a.tif", NOISE, extratags=[(274, "H", 1, orientation)])
+    assert np.array_equal(read_image(tmp_path / "a.png"), shown)
+    assert np.array_equal(read_image(tmp_path / "a.tif"), shown)
+
+
+STACK = np.stack([cross(shift) for shift in (0, 5, 10, 15, 20)])
+
+
+def animation(path, stack):
+    first, *rest = map(Image.fromarray, stack)
+    first.save(path, "GIF", save_all=True, append_images=rest)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        animation,
+        with_tifffile(imagej=True),
+        with_tifffile(lambda stack: stack.transpose(1, 2, 0), planarconfig="contig"),
+        lambda path, stack: dicom(path, stack, "MONOCHROME2"),
+    ],
+)
+def test_pages_of_a_stack(tmp_path, write):
+    write(tmp_path / "stack", STACK)
+    assert read_picture(tmp_path / "stack").note == "page 1 of 5 was used"
+    assert np.array_equal(read_image(tmp_path / "stack", page=4), STACK[3])
+    with pytest.raises(InputError, match="no page 6: the file has 5"):
+        read_image(tmp_path / "stack", page=6)
+
+
+def test_a_tiffs_preview_is_not_its_picture(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.tif") as tiff:
+        tiff.write(GREY[::4, ::4], subfiletype=1)
+        tiff.write(GREY)
+    picture = read_picture(tmp_path / "a.tif")
+    assert (picture.pixels.shape, picture.note) == (GREY.shape, "")
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_cut_short_is_refused_in_one_line(tmp_path, form):
+    pixels, write = FORMS[form]
+    path = tmp_path / "cut"
+    write(path, pixels)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    with pytest.raises(InputError, match=r"^\S*cut: [^\n]+$"):
+        read_image(path)
+
+
+@pytest.mark.parametrize(("width", "height"), [(12_000, 11_000), (60_000, 60_000), (70_000, 1)])
+def test_too_many_pixels_are_refused_from_the_header(tmp_path, width, height):
+    data = bytearray(save(tmp_path / "a.png").read_bytes())
+    data[16:24] = struct.pack(">II", width, height)
+    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    (tmp_path / "a.png").write_bytes(data)
+    with pytest.raises(InputError, match="too large: the limit is 120 megapixels"):
+        read_image(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [("a.png", "", "is empty"), ("a.png", "<html>", "not a PNG"), ("a.svg", "<svg/>", "as PNG")],
+)
+def test_what_is_no_picture_is_named_as_such(tmp_path, name, text, cause):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_image(tmp_path / name)
+
+
+def test_no_patient_details_reach_any_output(tmp_path):
+    exif = Image.Exif()
+    exif[270] = "SECRET^NAME"
+    save(tmp_path / "in/a.jpg", exif=exif)
+    dicom(tmp_path / "in/b.dcm", GREY, "MONOCHROME2")
+    (tmp_path / "in/cut.dcm").write_bytes((tmp_path / "in/b.dcm").read_bytes()[:-999])
+    assert all(b"SECRET" in data for data in contents(tmp_path / "in").values())
+    run = vgroup("segment", tmp_path / "in", "-o", tmp_path / "out", "--jobs", 1)
+    assert "2 done, 1 failed" in run.output
+    assert "SECRET" not in run.output
+    assert not any(b"SECRET" in data for data in contents(tmp_path / "out").values())
