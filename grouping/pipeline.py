@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from grouping.choices import FEATURES
 from grouping.curves.units import Candidates, measure_units, rank_units
+from grouping.graph.bodies import body_length, part_bodies
 from grouping.graph.induced import cut_off, induce
 from grouping.graph.linking import link
 from grouping.graph.records import Graph
-from grouping.graph.tuning import INDUCED
+from grouping.graph.tuning import BODIES, INDUCED
 from grouping.kernels import KernelFunction
 from grouping.lift.choose import Layer, lift
 from grouping.lift.given import extent_of, given_points
@@ -84,7 +85,10 @@ def _two_level(
     layer: Layer, shape: tuple[int, ...], options: Options
 ) -> Iterator[tuple[Graph, Candidates]]:
     graph = link(layer.fragments, options.applied_to(layer.tuning), options.kernel)
-    if layer.tuning.induces:
+    if layer.fragments.kind == "line" and (usual := body_length(graph)):
+        tuning = options.applied_to(BODIES)
+        graph = link(part_bodies(graph, usual), tuning, options.kernel, body_length=usual)
+    elif layer.tuning.induces:
         induced, hidden = induce(graph)
         if len(induced):
             graph, across = cut_off(graph, hidden), link(induced, INDUCED, options.kernel)

@@ -7,9 +7,9 @@ import numpy as np
 from grouping.curves.runs import Runs
 from grouping.graph.records import Fragments
 
-CORNER_TURN = 0.7  # radians; less takes wiggles for corners, more misses a hexagon's
+CORNER_TURN = 0.75  # radians; less takes wiggles for corners, more misses a hexagon's
 CORNER_EXCESS = 0.4  # radians beyond the turning to either side, which a round bend lacks
-NECK = 0.62  # of the width on its thinner side; more cuts lines that are merely uneven
+NECK = 0.45  # of the width on its thinner side; more cuts lines that are merely uneven
 NECK_MARGIN_PX = 1.5  # added to widths before they are compared, as pixels make thin ones uneven
 
 

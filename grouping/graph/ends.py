@@ -2,50 +2,87 @@
 
 import numpy as np
 
+from grouping.curves.chains import Curves
+from grouping.curves.runs import Runs
 from grouping.graph.junctions import body_width
 from grouping.graph.records import Ends, Fragments
 from grouping.graph.tuning import Tuning
 
-JITTER_PX = 0.7  # error of a traced point across its contour; the heading's is this over a length
-SAMPLES = np.linspace(0, 1, 9)
-# Least squares for a line, and for a parabola, through the samples.
-_LINE, _PARABOLA = (np.linalg.pinv(np.vander(SAMPLES, n, increasing=True)).T for n in (2, 3))
+JITTER_PX = 0.5  # error of a traced point across its contour; the heading's is this over a length
+JITTER = 0.1  # the same in widths
+RULED_PX = 0.4  # a ruled line strays no farther from straight, as a root mean square
+BOW_PX, BOW = 0.7, 0.05  # px, and widths: the height of the least bow that is believed
+TAPER_SPAN = 4.0  # widths behind an end, over which it is seen to narrow
+
+_SAMPLES = np.linspace(0, 1, 9)
+_POWERS = np.vander(_SAMPLES, 2)
+_FIT = np.linalg.pinv(_POWERS).T  # least squares for a line through the samples
+_SLOPE, _RESIDUAL = _FIT[:, 0], np.eye(len(_SAMPLES)) - _FIT @ _POWERS.T
+_HALF_SLOPE = np.arange(5.0) - 2
 
 
-def describe_ends(fragments: Fragments, tuning: Tuning) -> Ends:
-    """The ends of the fragments, two each, looking outward."""
-    runs, points = fragments.runs, fragments.points
-    z, tips = points.z, runs.tips
-    steps = runs.steps(z)
-    arc = np.cumsum(steps + 1e-9) - steps  # rises through all the runs, so one search serves
-    length = np.repeat(arc[tips[1::2]] - arc[tips[::2]], 2)
+class _Trails:
+    """The stretch of run behind each of some rows, which goes toward later rows if `inward` is 1."""
+
+    def __init__(self, runs: Runs, z: np.ndarray, rows: np.ndarray, inward: np.ndarray) -> None:
+        steps = runs.steps(z)
+        self.z, self.rows, self.inward = z, rows, inward
+        self.arc = np.cumsum(steps + 1e-9) - steps  # rises through all runs: one search serves
+        far = runs.tips[2 * runs.owner[rows] + (inward > 0)]
+        self.length = np.abs(self.arc[far] - self.arc[rows])
+
+    def sample(self, values: np.ndarray, distance: np.ndarray) -> np.ndarray:
+        span = self.inward * np.minimum(distance, self.length)
+        return np.interp(self.arc[self.rows, None] + span[:, None] * _SAMPLES, self.arc, values)
+
+
+def describe_ends(fragments: Fragments, tuning: Tuning, curves: Curves | None = None) -> Ends:
+    """The ends of the fragments, two each, looking outward.
+
+    Given the `curves` of an earlier look, headings are fitted along them, past the fragment.
+    """
+    runs, points, tips = fragments.runs, fragments.points, fragments.runs.tips
     inward = np.tile([1.0, -1.0], len(runs))
+    own = trail = _Trails(runs, points.z, tips, inward)
+    if curves is not None:
+        row = np.empty(len(points) + 1, np.intp)
+        row[curves.point] = np.arange(len(curves.point))
+        onward = np.full(len(inward), -1.0)
+        onward[curves.chains.entry] = 1
+        trail = _Trails(curves.runs, curves.z, row[tips], onward)
+    z, length, behind = trail.z, trail.length, trail.sample
     body = np.repeat(body_width(fragments), 2)
 
-    def behind(values: np.ndarray, distance: np.ndarray) -> np.ndarray:
-        places = arc[tips, None] + (inward * np.minimum(distance, length))[:, None] * SAMPLES
-        return np.interp(places, arc, values)
+    # A line drawn with a ruler is fitted over its whole length, and is trusted to go on as far.
+    crooked = (np.abs(behind(z, length) @ _RESIDUAL) ** 2).mean(1) / RULED_PX**2
+    ruled = np.maximum(length - 4 * body, 0) / (1 + crooked**3)
+    span = np.minimum(np.maximum(tuning.fit * body + tuning.fit_px, tuning.ruled * ruled), length)
+    far_span = np.minimum(2 * span, length)
+    curvature = _curvature(behind(z, far_span), far_span, body)
+    angle = np.angle(-behind(z, span) @ _SLOPE) + tuning.bend * curvature * span / 2
+    angle = np.where(length < 1e-3, points.theta[tips] + (inward > 0) * np.pi, angle)
+    traced = fragments.kind in ("line", "edge")
 
-    span = np.minimum(tuning.fit * body + tuning.fit_px, length)
-    place, slope = (behind(z, span) @ _LINE).T
-    _, start, bow = (behind(z, 2 * span) @ _PARABOLA).T
-    chord, far_span = start + bow, np.minimum(2 * span, length)
-    curvature = -2 * (bow * np.conj(chord)).imag / (np.abs(chord) ** 3 + 1)
-    # A short fragment's bow is mostly jitter.
-    curvature *= tuning.curvature * far_span**2 / (far_span**2 + (8 + body) ** 2)
-
-    single = length < 1e-3
-    angle = np.where(single, points.theta[tips] + (inward > 0) * np.pi, np.angle(-slope))
-    heading = np.exp(1j * (angle + curvature * span / 2))
-    doubt = (
-        (JITTER_PX + 0.1 * body) / (span + 1) if fragments.kind in ("line", "edge") else 0 * span
+    widths = own.sample(points.width, TAPER_SPAN * body)
+    width = np.sort(widths, axis=1)[:, -3]
+    near = tips + inward.astype(np.intp) * np.repeat(np.minimum(runs.sizes // 2, 6), 2)
+    return Ends(
+        z=points.z[tips],
+        heading=np.exp(1j * angle),
+        curvature=tuning.curvature * curvature,
+        doubt=traced * (JITTER_PX + JITTER * body) / (span + 1),
+        width=width,
+        taper=np.clip(1 - (widths[:, :3].mean(1) + 2) / (width + 2), 0, 1),
+        colour=(np.repeat(runs.mean(points.colour), 2, axis=0) + points.colour[near]) / 2,
+        strength=np.repeat(runs.mean(points.strength), 2),
+        sign=np.repeat(runs.mean(points.sign), 2) * (inward if fragments.kind == "edge" else 1),
+        length=own.length,
+        ruled=ruled,
     )
 
-    widths = behind(points.width, 4 * body)
-    width = np.sort(widths, axis=1)[:, -4]
-    taper = np.clip(1 - (widths[:, 0] + 2) / (width + 2), 0, 1)
-    near = tips + inward.astype(np.intp) * np.repeat(np.minimum(runs.sizes // 2, 6), 2)
-    colour = (np.repeat(runs.mean(points.colour), 2, axis=0) + points.colour[near]) / 2
-    sign = np.repeat(runs.mean(points.sign), 2) * (inward if fragments.kind == "edge" else 1)
-    strength = np.repeat(runs.mean(points.strength), 2)
-    return Ends(z[tips], heading, curvature, doubt, width, taper, colour, strength, sign, length)
+
+def _curvature(samples: np.ndarray, span: np.ndarray, width: np.ndarray) -> np.ndarray:
+    """From the turn between the two halves of the samples, which is exact on a circle."""
+    turn = np.angle((samples[:, :5] @ _HALF_SLOPE) * np.conj(samples[:, 4:] @ _HALF_SLOPE))
+    bow = (turn * span / 4) ** 2
+    return 2 * turn / (span + 1e-9) * bow / (bow + (BOW_PX + BOW * width) ** 2)

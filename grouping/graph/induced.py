@@ -15,6 +15,8 @@ PARALLEL = 0.85  # radians between the lines of neighbouring ends: a ring of eig
 ACROSS = 0.3  # radians at least between the contour and its lines
 BEND = 1.0  # radians at most, from one end to the next
 EVEN = 1.7  # the ratio of the spacings of the lines on the two sides, at most
+SPARSEST = 0.3  # of the lines' length, between their ends
+WORTH = 4.0  # spacings of contour that the end of a long line stands for
 LEAST_ENDS = 6  # in a row; fewer line up by chance
 
 
@@ -34,7 +36,7 @@ def induce(graph: Graph) -> tuple[Fragments, np.ndarray]:
         free &= margin > ends.width + 2
     end = np.flatnonzero(free)
     if len(end) < LEAST_ENDS:
-        return _points(tips[:0], tips[:0], tips[:0].real), end[:0]
+        return Fragments.apart("induced", Points.of(as_xy(tips[:0]), [])), end[:0]
 
     z, heading = tips[end], ends.heading[end]
     near = cKDTree(as_xy(z)).query(as_xy(z), range(2, min(NEIGHBOURS + 1, len(z)) + 1))[1]
@@ -44,7 +46,8 @@ def induce(graph: Graph) -> tuple[Fragments, np.ndarray]:
     fits = (np.abs(turn) > np.cos(PARALLEL)) & (
         np.abs(offset.imag) > np.sin(ACROSS) * np.abs(offset)
     )
-    fits &= np.abs(offset) < 1.5 * np.minimum(ends.length[end][near], ends.length[end, None]) + 8
+    length = np.minimum(ends.length[end][near], ends.length[end, None])
+    fits &= np.abs(offset) < SPARSEST * length + 12 * ends.width[end, None]
     own = np.arange(len(z))
     left, right = (fits & (side * offset.imag > 1) for side in (1, -1))
     first, second = left.argmax(1), right.argmax(1)
@@ -61,7 +64,10 @@ def induce(graph: Graph) -> tuple[Fragments, np.ndarray]:
     count = np.bincount(np.concatenate([a, b]), minlength=len(z))
     spacing = np.bincount(np.concatenate([a, b]), np.tile(step, 2), len(z)) / np.maximum(count, 1)
     keep = (np.bincount(row, good)[row] >= LEAST_ENDS - 2) & (count > 0)
-    return _points(z[keep], doubled[keep], spacing[keep]), end[keep]
+    # An end shows as much contour as its line is long, up to a few times the spacing.
+    shown = 1 / (1 / ends.length[end] + 1 / (WORTH * spacing + 1e-9))
+    points = Points.of(as_xy(z), np.angle(doubled) / 2, width=spacing, arc=shown)
+    return Fragments.apart("induced", points[keep]), end[keep]
 
 
 def cut_off(graph: Graph, hidden: np.ndarray) -> Graph:
@@ -72,8 +78,3 @@ def cut_off(graph: Graph, hidden: np.ndarray) -> Graph:
     aside = np.abs(((ends.z[links.b] - ends.z[links.a]) * np.conj(ends.heading[links.a])).imag)
     crooked = aside > ends.width[links.a] / 2 + 0.03 * np.abs(ends.z[links.b] - ends.z[links.a])
     return replace(graph, won=graph.won & ~((stopped[links.a] | stopped[links.b]) & crooked))
-
-
-def _points(z: np.ndarray, doubled: np.ndarray, spacing: np.ndarray) -> Fragments:
-    points = Points.of(as_xy(z), np.angle(doubled) / 2, width=spacing, arc=spacing)
-    return Fragments.apart("induced", points)

@@ -10,13 +10,13 @@ from grouping.graph.records import Fragments
 from grouping.records import Points, as_xy
 
 # A stretch between two forks is part of one junction if it is this short, in widths of the arms.
-KNOT = 1.6
+KNOT = 2.0
 # A stretch this much wider than the arms at its forks holds two lines...
-OVERLAPPED = 1.25
+OVERLAPPED = 1.5
 # ...which cross if it is shorter than this, in widths; more joins what merely lies side by side.
-CROSSING = 8.0
-ABREAST = 1.5  # this much wider, the two lie side by side
-MARGIN = 0.6  # widths left out next to a junction, where thinning bends the centre line
+CROSSING = 10.0
+ABREAST = 1.8  # this much wider, the two lie side by side
+MARGIN = 0.36  # widths left out next to a junction, where thinning bends the centre line
 
 
 def untangle(fragments: Fragments, *, split: bool = True) -> Fragments:

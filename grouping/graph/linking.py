@@ -1,24 +1,43 @@
 """The second level of the default method: from fragments to the links that hold."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from grouping.curves.chains import string_curves
+from grouping.graph.bodies import weigh_by_size
 from grouping.graph.competition import compete
 from grouping.graph.ends import describe_ends
 from grouping.graph.links import propose_links
-from grouping.graph.records import Fragments, Graph
+from grouping.graph.records import Ends, Fragments, Graph
 from grouping.graph.tuning import Tuning
 from grouping.kernels import KernelFunction, make_kernel
 from grouping.spectral.walks import weigh_by_context
 
+SURE = 0.8  # the belief in a link along which a second look measures
+
 
 def link(
-    fragments: Fragments, tuning: Tuning, kernel: str | KernelFunction = "fokker-planck"
+    fragments: Fragments,
+    tuning: Tuning,
+    kernel: str | KernelFunction = "fokker-planck",
+    *,
+    body_length: float | None = None,
 ) -> Graph:
     """Score links with the kernel, judge them by their context, and let them compete."""
-    ends = describe_ends(fragments, tuning)
-    links = propose_links(fragments, ends, tuned_kernel(kernel, tuning), tuning)
-    links = weigh_by_context(links, ends, fragment_mass(fragments), tuning)
-    return Graph(fragments, ends, links, *compete(links, len(ends.z)))
+    kernel, mass = tuned_kernel(kernel, tuning), fragment_mass(fragments)
+
+    def look(ends: Ends) -> Graph:
+        links = weigh_by_context(propose_links(fragments, ends, kernel, tuning), ends, mass, tuning)
+        if body_length:
+            links = weigh_by_size(links, ends, body_length)
+        return Graph(fragments, ends, links, *compete(links, len(ends.z)))
+
+    graph = look(describe_ends(fragments, tuning))
+    if tuning.second_look:
+        sure = replace(graph, won=graph.won & (graph.belief > SURE))
+        graph = look(describe_ends(fragments, tuning, string_curves(sure)))
+    return graph
 
 
 def fragment_mass(fragments: Fragments) -> np.ndarray:

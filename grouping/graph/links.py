@@ -14,9 +14,10 @@ NEIGHBOURS = 10  # rivals heard at each place where an end looks; a bound keeps 
 FARTHEST = 2.5  # reaches
 HOPELESS = -3.0  # a link that scores less is dropped
 HALF_FAN = 1.3  # radians; across a gap, an end sees nothing farther off its heading
-INKED = 0.25  # a stretch over ink counts as this much of a gap
-BLUNT = 0.15  # the taper that a blunt end may show
-BARE = 0.4  # a link with this share off the ink counts as a gap
+INKED = 0.22  # a stretch over ink counts as this much of a gap
+BLUNT = 0.06  # the taper that a blunt end may show
+BARE = 0.45  # a link with this share off the ink counts as a gap
+STUB = 1.5  # widths
 TINY = 1e-9
 
 
@@ -40,7 +41,8 @@ def propose_links(
     prior = np.where(meet, tuning.junction, tuning.overlap)
     score = prior + (tuning.gap - prior) * np.minimum(bare / BARE, 1) + fit + tuning.distance * fall
     score -= np.log(_slack(ends, a, tuning) * _slack(ends, b, tuning))
-    corner = meet & (fragments.arms[a] == 2) & (score < tuning.corner)
+    corner = meet & _at_corner(fragments, ends)[[a, b]].all(0)
+    corner &= score < tuning.corner
     score = np.where(corner, tuning.corner, score) - _unlikeness(fragments, ends, a, b, tuning)
     kind = np.where(corner, LinkKind.CORNER, LinkKind.CONTINUE)
     return Links(a, b, kind, score)[np.flatnonzero(score > HOPELESS)]
@@ -51,7 +53,8 @@ def _reach(ends: Ends, a: np.ndarray, b: np.ndarray, tuning: Tuning) -> np.ndarr
         return np.full(len(a), tuning.reach_px)
     width = (ends.width[a] + ends.width[b]) / 2 + 1
     support = 2 / (1 / (ends.length[a] + 1) + 1 / (ends.length[b] + 1))
-    return tuning.reach * width + tuning.reach_growth * support
+    ruled = np.minimum(ends.ruled[a], ends.ruled[b])
+    return tuning.reach * width + tuning.reach_growth * support + tuning.ruled * ruled
 
 
 def _pairs(fragments: Fragments, ends: Ends, tuning: Tuning) -> tuple[np.ndarray, np.ndarray]:
@@ -70,6 +73,15 @@ def _pairs(fragments: Fragments, ends: Ends, tuning: Tuning) -> tuple[np.ndarray
     return np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(ends.z))
 
 
+def _at_corner(fragments: Fragments, ends: Ends) -> np.ndarray:
+    """Which ends are one of two at their junction. The stub of a sharp tip is not a third."""
+    place, arms = fragments.junction + 1, fragments.arms
+    stub = (
+        (arms == 3) & (arms[np.arange(len(arms)) ^ 1] == 0) & (ends.length < STUB * ends.width + 1)
+    )
+    return ~stub & (place > 0) & (np.bincount(place, ~stub)[place] == 2)
+
+
 def _slack(ends: Ends, end: np.ndarray, tuning: Tuning) -> np.ndarray:
     """How much the doubt in an end's heading widens the kernel's own blur."""
     return np.hypot(1, ends.doubt[end] / tuning.angle_blur)
@@ -85,7 +97,8 @@ def _bearings(
 
     def off(end: np.ndarray, toward: np.ndarray) -> np.ndarray:
         seen = np.angle(toward * np.conj(ends.heading[end]))
-        return (seen - ends.curvature[end] * np.abs(toward) / 2) / _slack(ends, end, tuning)
+        foretold = np.arcsin(np.clip(ends.curvature[end] * np.abs(toward) / 2, -0.95, 0.95))
+        return (seen - foretold) / _slack(ends, end, tuning)
 
     return off(a, chord), off(b, -chord)
 

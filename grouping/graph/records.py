@@ -90,6 +90,7 @@ class Ends:
     strength: np.ndarray
     sign: np.ndarray  # of the contrast, looking outward
     length: np.ndarray  # of its fragment
+    ruled: np.ndarray  # about the same if that is dead straight, and near 0 if not
 
 
 class LinkKind(IntEnum):

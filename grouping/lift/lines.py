@@ -8,10 +8,12 @@ import numpy as np
 from grouping.lift.bank import oriented_strips, widths_between
 from grouping.lift.tones import blur, disc, sample
 
-ELONGATION = 2.0  # widths; more averages noise away, and blurs bends and ends
+ELONGATION = 1.3  # widths; more averages noise away, and blurs bends and ends
 LOW, HIGH = 1.0, 1.5  # times the ground's own response: where a line goes on, and where it starts
 SHARPEN = 2.0  # of the contrast; more parts lines that run close, and hollows wide ones
-CREST = 1.3  # of the bank's response, which the sharpened contrast must reach
+CREST = 1.55  # of the bank's response, which the sharpened contrast must reach
+NEARBY = 0.85  # of the strongest response within two widths, below which the bar does not sink
+GRAIN_PX = 0.35  # blur against noise, besides a tenth of the width
 FINE_BELOW_PX = 4.0  # thinner lines are drawn at twice the size, so that pixels do not fuse them
 FINE_PIXELS = 1 << 24  # but not in larger images than this
 
@@ -37,10 +39,12 @@ def find_ridges(image: np.ndarray, width: float) -> Ridges:
 
     window = np.ones((2 * round(2 * width) + 1,) * 2, np.uint8)
     floor = cv2.morphologyEx(blur(image, 0.7 * width), cv2.MORPH_OPEN, window)
-    contrast = blur(image, 0.35 + width / 10) - floor
+    contrast = blur(image, GRAIN_PX + width / 10) - floor
     contrast += SHARPEN * (contrast - blur(contrast, 0.7 * width))
     crest = cv2.dilate(response, disc(min(width / 2, 4)))
-    excess = np.minimum(contrast - CREST * crest, 4 * (crest - LOW * ground))
+    # Past a line's end the response fades while noise does not, so the bar is set more widely.
+    bar = np.maximum(crest, NEARBY * cv2.dilate(response, window))
+    excess = np.minimum(contrast - CREST * bar, 4 * (crest - LOW * ground))
     seeds = response > HIGH * ground
 
     zoom = 2 if width < FINE_BELOW_PX and image.size <= FINE_PIXELS else 1

@@ -1,0 +1,68 @@
+"""Likeness of size: where an image's curves are tapered bodies of one length, the rest are too.
+
+Worms or larvae that lie end to end continue each other perfectly. Only their number tells.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from grouping.curves.chains import string_curves
+from grouping.graph.cuts import cut
+from grouping.graph.records import Ends, Fragments, Graph, Links
+from grouping.spectral.cuts import nodal_points
+from grouping.spectral.walks import resolvent, walk_operator
+
+TAPERED = 0.1  # of both tips of a body
+LEAST_BODIES = 4
+ALIKE = 0.25  # a body's length is within this share of the usual one...
+MOST = 0.35  # ...and such bodies are this much of all the contour
+OVERLONG = 1.5  # usual lengths, past which a curve is two bodies
+LENGTH_SPREAD = 0.2  # of the usual length
+ODD_LENGTH = 3.0  # the most that a length can count against a body, in log odds
+PERSISTENCE = 0.98  # of the walks that measure length
+
+
+def body_length(graph: Graph) -> float | None:
+    """The usual length of the curves, if most are bodies of about that length."""
+    tapered = graph.ends.taper[graph.fragments.junction < 0] > TAPERED
+    if tapered.sum() < 2 * LEAST_BODIES or tapered.mean() < 0.6:
+        return None
+    curves = string_curves(graph)
+    length = curves.runs.sum(curves.runs.steps(curves.z))
+    usual = float(np.quantile(length, 0.5, weights=length + 1e-9, method="inverted_cdf"))
+    alike = np.abs(length - usual) < ALIKE * usual
+    enough = alike.sum() >= LEAST_BODIES and length[alike].sum() > MOST * length.sum()
+    return float(np.median(length[alike])) if enough else None
+
+
+def part_bodies(graph: Graph, usual: float) -> Fragments:
+    """The fragments, cut where the eigenvectors of an overlong curve part it into bodies."""
+    curves, fragments = string_curves(graph), graph.fragments
+    runs = curves.runs
+    bodies = runs.sum(runs.steps(curves.z)) / usual
+    at = np.zeros(len(fragments.points) + 1, bool)
+    for curve in np.flatnonzero(bodies > OVERLONG):
+        rows = np.arange(*runs.offsets[curve : curve + 2])
+        nodes = nodal_points(curves.width[rows], max(round(bodies[curve]), 2))
+        at[curves.point[rows[nodes]]] = True
+    # Close to a junction, the link there is the place to part.
+    own = fragments.runs
+    room = np.minimum(own.rank, own.sizes[own.owner] - 1 - own.rank)
+    return cut(fragments, at[:-1] & (room > ALIKE * usual))
+
+
+def weigh_by_size(links: Links, ends: Ends, usual: float) -> Links:
+    """Rescore each link by whether the curve through it, or its two sides, have a body's length."""
+
+    def likelihood(length: np.ndarray) -> np.ndarray:
+        misfit = ((length / usual - 1) / LENGTH_SPREAD) ** 2 / 2
+        return -np.where(length > usual, np.minimum(misfit, OVER), np.minimum(misfit, ODD_LENGTH))
+
+    behind = resolvent(walk_operator(links, len(ends.z)), ends.length + ends.width, PERSISTENCE)
+    a, b = behind[links.a], behind[links.b]
+    short = likelihood(np.minimum(a, usual)) + likelihood(np.minimum(b, usual))
+    return replace(links, score=links.score + likelihood(a + b) - short)
+
+
+OVER = 8.0
