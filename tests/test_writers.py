@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -7,7 +8,7 @@ from batch_support import table
 from PIL import Image
 
 from grouping.io import draw_overlay, write_csv, write_labels, write_png, write_result, write_svg
-from grouping.io.colours import colour_of
+from grouping.io.colours import PALETTE, colour_of, colours_apart
 from grouping.io.strokes import strokes, svg_path
 from grouping.records import Unit
 
@@ -75,6 +76,15 @@ def test_a_ring_keeps_its_shape_and_closes_as_a_path():
     corners = np.array(svg_path([ring])[1:].split(), float).reshape(-1, 2)
     assert corners[0].tolist() == corners[-1].tolist()
     assert np.hypot(*((corners[1:] + corners[:-1]) / 2).T) == pytest.approx(50, abs=0.3)
+
+
+def test_units_that_touch_differ_in_colour():
+    lines = [[[0, 100 * row], [100, 100 * row]] for row in range(len(PALETTE))]
+    lines.append([[100, 0], [200, 0]])  # carries on from the first, whose colour is next in turn
+    units = [replace(unit(line), id=number) for number, line in enumerate(lines, 1)]
+    *apart, last = colours_apart(units)
+    assert tuple(apart) == PALETTE
+    assert last != apart[0]
 
 
 def test_svg_dashes_the_completed_part(tmp_path):

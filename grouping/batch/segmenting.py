@@ -10,14 +10,15 @@ import grouping
 from grouping.batch.records import Outcome, Task
 from grouping.errors import InputError
 from grouping.io.canvas import Canvas
+from grouping.io.colours import colours_apart
 from grouping.io.formats import is_picture, is_table
 from grouping.io.images import read_image, read_picture
 from grouping.io.overlay import draw_overlay
 from grouping.io.rasters import write_labels, write_png
 from grouping.io.results import UNIT_COLUMNS, unit_row, write_result, write_svg
 from grouping.io.text import plain_value, write_csv
-from grouping.io.view import View
-from grouping.records import Result
+from grouping.io.view import Layer, View
+from grouping.records import Points, Result
 
 _GROUPING_OPTIONS = ("kernel", "reach", "spread", "method", "units", "top", "min_length")
 
@@ -25,7 +26,7 @@ _GROUPING_OPTIONS = ("kernel", "reach", "spread", "method", "units", "top", "min
 @dataclass(frozen=True)
 class _Grouped:
     result: Result
-    image: np.ndarray | None  # None for a table
+    given: np.ndarray | Points
     facts: dict[str, Any]  # about the input, for `result.json`
     note: str
 
@@ -41,7 +42,7 @@ def segment_item(task: Task) -> Outcome:
 
     count = len(result.units)
     return Outcome(
-        _size(grouped.image) | _with_micrometres(_summary(result), pixel_size),
+        _with_micrometres(_summary(result) | _size(grouped), pixel_size),
         flags=[] if count else ["no units found"],
         notes=[grouped.note],
         message=f"{count} unit{'' if count == 1 else 's'}, features: {result.features}",
@@ -56,8 +57,13 @@ def _from_image(task: Task) -> _Grouped:
     if region is not None and region.shape != (height, width):
         size = f"{region.shape[1]} x {region.shape[0]}"
         raise InputError(f"the image is {width} x {height} pixels, but the region is {size}")
+    pixels = picture.pixels
+    if task.options["restore"]:
+        from grouping.cortex.restore import restore
+
+        pixels = restore(pixels)
     result = grouping.segment(
-        picture.pixels, features=task.options["features"], region=region, **_options(task)
+        pixels, features=task.options["features"], region=region, **_options(task)
     )
     facts = {"width": width, "height": height, "page": picture.page, "pages": picture.pages}
     return _Grouped(result, picture.pixels, facts, picture.note)
@@ -75,7 +81,7 @@ def _from_table(task: Task) -> _Grouped:
             raise InputError("no point of the table lies in the region")
     shape = None if region is None else region.shape
     result = grouping.group_points(points, shape=shape, **_options(task))
-    return _Grouped(result, None, {"angles": table.angles}, f"angles read as {table.angles}")
+    return _Grouped(result, points, {"angles": table.angles}, f"angles read as {table.angles}")
 
 
 def _options(task: Task) -> dict[str, Any]:
@@ -108,9 +114,8 @@ def _with_micrometres(row: dict[str, Any], pixel_size: float | None) -> dict[str
     }
 
 
-def _size(image: np.ndarray | None) -> dict[str, Any]:
-    height, width = (None, None) if image is None else image.shape[:2]
-    return {"image_width_px": width, "image_height_px": height}
+def _size(grouped: _Grouped) -> dict[str, Any]:
+    return {f"image_{side}_px": grouped.facts.get(side) for side in ("width", "height")}
 
 
 def _summary(result: Result) -> dict[str, Any]:
@@ -131,12 +136,13 @@ def _summary(result: Result) -> dict[str, Any]:
 def _write_pictures(task: Task, grouped: _Grouped, rows: list[dict[str, Any]]) -> View:
     """All the files but the tables."""
     result, folder = grouped.result, task.folder
-    if grouped.image is None:
-        canvas = Canvas.around(result.points)
-        view = View(canvas.draw(result.points), canvas.place(result.units), rows)
+    if isinstance(grouped.given, Points):
+        canvas = Canvas.around(grouped.given)
+        image, placed = canvas.draw(grouped.given), canvas.place(result.units)
     else:
-        canvas = Canvas(np.zeros(2), 1.0, grouped.image.shape[:2])
-        view = View(grouped.image, result.units, rows)
+        canvas = Canvas(np.zeros(2), 1.0, grouped.given.shape[:2])
+        image, placed = grouped.given, list(result.units)
+    colours = colours_apart(result.units)
     write_result(
         folder / "result.json",
         result.units,
@@ -149,6 +155,8 @@ def _write_pictures(task: Task, grouped: _Grouped, rows: list[dict[str, Any]]) -
     )
     if result.labels.size:
         write_labels(folder / "labels.tif", result.labels)
-    write_svg(folder / "units.svg", result.units, canvas.shape, canvas.origin, canvas.scale)
-    write_png(folder / "overlay.png", draw_overlay(view.image, view.units))
-    return view
+    write_svg(
+        folder / "units.svg", result.units, canvas.shape, canvas.origin, canvas.scale, colours
+    )
+    write_png(folder / "overlay.png", draw_overlay(image, placed, colours=colours))
+    return View(image, placed, rows, [Layer("units", colours)])

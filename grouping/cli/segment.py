@@ -39,7 +39,7 @@ BYTES_PER_PIXEL = 100  # peak memory on a photograph, the hungriest kind of imag
 )
 @click.option(
     "--spread",
-    type=_options.POSITIVE,
+    type=_options.Number(2, 180),
     metavar="DEG",
     help="How much it may turn over that reach, in degrees.  [default: read off the image]",
 )
@@ -70,6 +70,7 @@ BYTES_PER_PIXEL = 100  # peak memory on a photograph, the hungriest kind of imag
     metavar="PX",
     help="Keep the units that are at least this many pixels long.",
 )
+@click.option("--restore", is_flag=True, help="Remove noise first, keeping the edges.")
 @_options.pixel_size
 @_options.page
 @click.option(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from grouping.io.colours import Colour, colour_of
+from grouping.io.colours import Colour, colours_apart
 from grouping.io.strokes import dashes, strokes
 from grouping.records import Unit
 
@@ -16,7 +16,7 @@ TINT = 0.3  # opacity of an illusory surface
 FAINT = 0.1  # of the top salience, below which a unit is drawn thin, so that texture recedes
 NUMBERED = 12  # units that get their id written beside them
 _SHIFT = 4  # bits of sub-pixel position in OpenCV's drawing
-_CASING = (25, 25, 25)
+_INK = (25, 25, 25)
 
 
 def draw_overlay(
@@ -29,13 +29,13 @@ def draw_overlay(
 ) -> np.ndarray:
     """An RGB uint8 picture of `units` on a faded grey copy of `image`.
 
-    `colours` gives one a unit, by default that of its id. `scale` is the picture's size over the
+    `colours` gives one a unit, by default `colours_apart`. `scale` is the picture's size over the
     image's, by default `overlay_scale`; x is drawn at (x + 0.5) * scale - 0.5.
     """
     scale = scale or overlay_scale(image.shape)
     canvas = _faded(displayable(image, scale))
-    colours = [colour_of(unit.id) for unit in units] if colours is None else colours
-    bold = max(2, round(max(canvas.shape) / 450))
+    colours = colours_apart(units) if colours is None else colours
+    bold = max(2, round(max(canvas.shape) / 450)) if max(canvas.shape) >= SMALLEST / 2 else 1
     top = max((unit.salience for unit in units), default=0.0)
 
     def fixed(points: np.ndarray) -> np.ndarray:
@@ -47,15 +47,17 @@ def draw_overlay(
             tinted = cv2.fillPoly(canvas.copy(), [fixed(unit.points)], colour, cv2.LINE_AA, _SHIFT)
             cv2.addWeighted(tinted, TINT, canvas, 1 - TINT, 0, dst=canvas)
     for unit, colour in weakest_first:
-        thickness = bold if unit.salience >= FAINT * top else bold // 2
+        thickness = bold if unit.salience >= FAINT * top else max(1, bold // 2)
         seen, completed = strokes(unit)
         lines = [fixed(line) for line in seen]
         for line in completed:
             lines.extend(fixed(dashes(line, 6 * bold / scale)))
         cv2.polylines(canvas, lines, False, colour, thickness, cv2.LINE_AA, _SHIFT)
+    radius = 4 * bold + 1
     for unit, colour in list(zip(units, colours))[:numbered][::-1]:
-        place = (unit.points[len(unit.points) // 4] + 0.5) * scale
-        _badge(canvas, str(unit.id), place, colour, radius=4 * bold + 1)
+        if np.ptp(unit.points, axis=0).max() * scale > 4 * radius:  # or it would hide the unit
+            place = (unit.points[len(unit.points) // 4] + 0.5) * scale
+            _badge(canvas, str(unit.id), place, colour, radius)
     return canvas
 
 
@@ -107,6 +109,6 @@ def _badge(canvas: np.ndarray, text: str, place: np.ndarray, colour: Colour, rad
     cv2.circle(canvas, (x, y), radius, colour, -1, cv2.LINE_AA)
     font, size = cv2.FONT_HERSHEY_SIMPLEX, radius / 22
     (width, height), _ = cv2.getTextSize(text, font, size, 1)
-    ink = _CASING if np.dot(colour, [0.3, 0.6, 0.1]) > 135 else (255, 255, 255)
+    ink = _INK if np.dot(colour, [0.3, 0.6, 0.1]) > 135 else (255, 255, 255)
     corner = (x - width // 2, y + height // 2)
     cv2.putText(canvas, text, corner, font, size, ink, max(1, radius // 10), cv2.LINE_AA)

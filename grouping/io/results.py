@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from grouping.io.colours import colour_of, css
+from grouping.io.colours import Colour, colours_apart, css
 from grouping.io.strokes import decimals, strokes, svg_path
 from grouping.io.text import plain_row, write_json
 from grouping.records import Unit
@@ -58,6 +58,7 @@ def write_svg(
     shape: tuple[int, ...],
     origin: Iterable[float] = (0.0, 0.0),
     scale: float = 1.0,
+    colours: Sequence[Colour] | None = None,
 ) -> None:
     """A group a unit, in the input's own coordinates.
 
@@ -71,8 +72,7 @@ def write_svg(
         f'viewBox="{left:.12g} {top:.12g} {width / scale:g} {height / scale:g}" fill="none" '
         f'stroke-width="{pen:.3g}" stroke-linecap="round" stroke-linejoin="round">'
     ]
-    for unit in reversed(units):
-        colour = css(colour_of(unit.id))
+    for unit, colour in list(zip(units, map(css, colours or colours_apart(units))))[::-1]:
         seen, completed = (svg_path(part, scale) for part in strokes(unit))
         lines.append(f'<g id="unit-{unit.id}" stroke="{colour}">')
         if unit.illusory:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grouping.io.colours import Colour, colour_of, css
+from grouping.io.colours import Colour, colours_apart, css
 from grouping.io.overlay import LARGEST, displayable, draw_overlay
 from grouping.io.rasters import write_jpeg
 from grouping.io.strokes import strokes, svg_path
@@ -53,7 +53,7 @@ def write_view(folder: Path, view: View) -> None:
     backdrop = displayable(view.image, scale)
     write_jpeg(folder / "view.jpg", backdrop)
 
-    layers = view.layers or [Layer("units", [colour_of(unit.id) for unit in view.units])]
+    layers = view.layers or [Layer("units", colours_apart(view.units))]
     leading = [
         replace(unit, points=(unit.points + 0.5) * scale - 0.5)
         for unit in view.units[:_THUMBNAIL_CURVES]

@@ -22,12 +22,13 @@ function histogram(name, images) {
   );
   const middle = (values.length - 1) / 2;
   const median = (values[Math.floor(middle)] + values[Math.ceil(middle)]) / 2;
+  const marks = [shown(low), `median ${shown(median)}`, shown(high)];
   return html(
     "figure",
     {},
-    html("figcaption", {}, html("b", { title: name }, name), html("span", {}, `median ${shown(median)}`)),
+    html("figcaption", {}, name),
     html("div", { class: "bars" }, ...bars),
-    html("div", { class: "ends" }, html("span", {}, shown(low)), html("span", {}, shown(high))),
+    html("div", { class: "ends" }, ...marks.map((mark) => html("span", {}, mark))),
   );
 }
 
