@@ -1,4 +1,4 @@
-"""Cut fragments where their course is in doubt: at corners, and at necks between two bodies."""
+"""Cut fragments at their corners, where their course is in doubt."""
 
 from dataclasses import replace
 
@@ -9,8 +9,6 @@ from grouping.graph.records import Fragments
 
 CORNER_TURN = 0.75  # radians; less takes wiggles for corners, more misses a hexagon's
 CORNER_EXCESS = 0.4  # radians beyond the turning to either side, which a round bend lacks
-NECK = 0.45  # of the width on its thinner side; more cuts lines that are merely uneven
-NECK_MARGIN_PX = 1.5  # added to widths before they are compared, as pixels make thin ones uneven
 
 
 def corners(fragments: Fragments, span: np.ndarray) -> np.ndarray:
@@ -22,13 +20,6 @@ def corners(fragments: Fragments, span: np.ndarray) -> np.ndarray:
     flanks = (turn[behind] + turn[ahead]) / 2 * np.sign(turn)
     turn = np.abs(turn)
     return _peaks(runs, turn, (turn > CORNER_TURN) & (turn - flanks > CORNER_EXCESS), span)
-
-
-def necks(fragments: Fragments, span: np.ndarray) -> np.ndarray:
-    """Which points are much narrower than the line is `span` points to each side."""
-    runs, width = fragments.runs, fragments.points.width + NECK_MARGIN_PX
-    pinch = width / np.minimum(width[runs.shifted(-span)], width[runs.shifted(span)])
-    return _peaks(runs, -width, pinch < NECK, span)
 
 
 def cut(fragments: Fragments, at: np.ndarray) -> Fragments:

@@ -74,4 +74,4 @@ def _chained(fragments: Fragments, rows: np.ndarray, units: Runs, tuning: Tuning
     chained = replace(chained, source=fragments.source[rows])
     links = Links(np.minimum(a, b), np.maximum(a, b), 0 * a, np.zeros(len(a)))
     ends = describe_ends(chained, tuning)
-    return Graph(chained, ends, links, np.ones(len(a)), np.ones(len(a), bool))
+    return Graph(chained, ends, links, np.ones(len(a)), np.ones(len(a), bool), tuning)

@@ -5,35 +5,36 @@ from dataclasses import replace
 import numpy as np
 
 from grouping.curves.runs import Runs, components
-from grouping.graph.cuts import corners, cut, necks
+from grouping.graph.cuts import corners, cut
 from grouping.graph.records import Fragments
 from grouping.records import Points, as_xy
 
-# A stretch between two forks is part of one junction if it is this short, in widths of the arms.
-KNOT = 2.0
+# A stretch between two forks is part of one junction if it is this short, in widths plus px.
+KNOT, KNOT_PX = 1.1, 1.5
 # A stretch this much wider than the arms at its forks holds two lines...
-OVERLAPPED = 1.5
+OVERLAPPED = 1.3
 # ...which cross if it is shorter than this, in widths; more joins what merely lies side by side.
-CROSSING = 10.0
-ABREAST = 1.8  # this much wider, the two lie side by side
-MARGIN = 0.36  # widths left out next to a junction, where thinning bends the centre line
+CROSSING = 7.0
+ABREAST = 1.6  # this much wider, the two lie side by side
+FORK = 0.8  # provided that the arms at one of its ends make up this much of its width
+# Thinning bends a centre line next to a junction. This much is left out: of its own width, or
+# of the widest other arm's.
+MARGIN, CROSSED = 0.36, 0.4
 
 
 def untangle(fragments: Fragments, *, split: bool = True) -> Fragments:
-    """Traced lines, ready for linking. `split` also cuts them at corners and necks."""
+    """Traced lines, ready for linking. `split` also cuts them at corners."""
     if not len(fragments):
         return fragments
     fragments = _share(fragments)
-    if split and len(fragments):
-        body = body_width(fragments)[fragments.runs.owner]
-        span = (3 + body).astype(np.intp)
-        pinched = necks(fragments, (2 + 1.5 * body).astype(np.intp))
-        bent = corners(fragments, span)
-        crowded = fragments.runs.smooth(pinched, span) > 0
-        fragments = cut(
-            fragments, pinched | (bent & ~crowded & ~np.roll(pinched, 1) & ~np.roll(pinched, -1))
-        )
-    return trim(fragments, MARGIN * body_width(fragments) + 1)
+    if not len(fragments):  # nothing but knots
+        return fragments
+    if split:
+        span = (3 + body_width(fragments)).astype(np.intp)[fragments.runs.owner]
+        fragments = cut(fragments, corners(fragments, span))
+    width = body_width(fragments)
+    crossed = _widest_other_arm(fragments, width).reshape(-1, 2)
+    return trim(fragments, np.maximum(MARGIN * width[:, None], CROSSED * crossed) + 1)
 
 
 def body_width(fragments: Fragments) -> np.ndarray:
@@ -44,11 +45,11 @@ def body_width(fragments: Fragments) -> np.ndarray:
 
 
 def trim(fragments: Fragments, margin: np.ndarray) -> Fragments:
-    """Leave out `margin` px of each fragment at each junction, but never its middle third."""
+    """Leave out `margin` px, a row a fragment, at each junction, but never its middle third."""
     runs = fragments.runs
     along = runs.along(fragments.points.z)
     length = along[runs.tips[1::2]]
-    lost = (fragments.junction.reshape(-1, 2) >= 0) * np.minimum(margin, length / 3 - 0.5)[:, None]
+    lost = (fragments.junction.reshape(-1, 2) >= 0) * np.minimum(margin, length[:, None] / 3 - 0.5)
     keep = (along >= lost[:, 0][runs.owner]) & (along <= (length - lost[:, 1])[runs.owner])
     keep[runs.offsets[:-1] + runs.sizes // 2] |= ~runs.max(keep)
     return fragments.select(keep)
@@ -56,39 +57,54 @@ def trim(fragments: Fragments, margin: np.ndarray) -> Fragments:
 
 def _share(fragments: Fragments) -> Fragments:
     """Dissolve the stretches inside a crossing, and halve those where two lines lie abreast."""
-    runs, junction = fragments.runs, fragments.junction
-    width, length = body_width(fragments), runs.sum(fragments.points.arc)
-    held = (junction >= 0).reshape(-1, 2)
-    arm = _arm_width(fragments, width, length)
-    between = held.all(1) & (junction[::2] != junction[1::2])
-    swell = (width + 0.5) / (np.minimum(arm[::2], arm[1::2]) + 0.5)
-    knot = held.all(1) & (length < KNOT * np.minimum(width, np.maximum(arm[::2], arm[1::2])) + 2)
-    swell = (width + 0.5) / (np.maximum(arm[::2], arm[1::2]) + 0.5)
-    abreast = held.any(1) & ~knot & (swell > ABREAST) & (length > 1.5 * width)
-    crossing = between & ~abreast & (swell > OVERLAPPED) & (length < CROSSING * width)
-
-    gone = knot | crossing
-    merged = components(len(fragments.centre), junction[::2][gone], junction[1::2][gone])
-    centre = np.zeros(merged.max(initial=-1) + 1, complex)
-    np.add.at(centre, merged, fragments.centre)
-    fragments = replace(
-        fragments,
-        junction=np.append(merged, -1)[junction],
-        centre=centre / np.bincount(merged),
+    width, length = body_width(fragments), fragments.runs.sum(fragments.points.arc)
+    held = (fragments.junction >= 0).reshape(-1, 2)
+    knot = held.all(1) & (length < KNOT * width + KNOT_PX)
+    fragments, width, length, held = (
+        _dissolve(fragments, knot),
+        width[~knot],
+        length[~knot],
+        held[~knot],
     )
-    return _halve(fragments.select(~gone[runs.owner]), abreast[~gone])
+
+    arm = _widest_other_arm(fragments, width).reshape(-1, 2)
+    swell = (width + 0.5) / (arm.max(1) + 0.5)
+    abreast = (
+        held.any(1) & (swell > ABREAST) & (length > 1.5 * width) & _forks(fragments, width).any(1)
+    )
+    crossing = held.all(1) & ~abreast & (swell > OVERLAPPED) & (length < CROSSING * width)
+    return _halve(_dissolve(fragments, crossing), abreast[~crossing])
 
 
-def _arm_width(fragments: Fragments, width: np.ndarray, length: np.ndarray) -> np.ndarray:
+def _dissolve(fragments: Fragments, gone: np.ndarray) -> Fragments:
+    """Without the `gone` fragments, and with the junctions at their two ends made one."""
+    if not gone.any():
+        return fragments
+    junction = fragments.junction
+    merged = components(len(fragments.centre), junction[::2][gone], junction[1::2][gone])
+    centre = np.zeros(merged.max() + 1, complex)
+    np.add.at(centre, merged, fragments.centre)
+    junction, centre = np.append(merged, -1)[junction], centre / np.bincount(merged)
+    return replace(fragments, junction=junction, centre=centre).select(~gone[fragments.runs.owner])
+
+
+def _widest_other_arm(fragments: Fragments, width: np.ndarray) -> np.ndarray:
     """For each end, the width of the widest other arm at its junction; 0 if there is none."""
     place = fragments.junction + 1
-    own = np.repeat(np.minimum(width, length), 2) * (place > 0)
+    own = np.repeat(width, 2) * (place > 0)
     widest, second = np.zeros((2, len(fragments.centre) + 1))
     np.maximum.at(widest, place, own)
     leads = own == widest[place]
     np.maximum.at(second, place, own * ~leads)
     second = np.where(np.bincount(place, leads, len(widest)) > 1, widest, second)
     return np.where(leads, second[place], widest[place])
+
+
+def _forks(fragments: Fragments, width: np.ndarray) -> np.ndarray:
+    """For both ends of each fragment, whether the other arms there add up to its width."""
+    place, own = fragments.junction + 1, np.repeat(width, 2)
+    others = np.bincount(place, own)[place] - own
+    return ((fragments.arms > 2) & (others > FORK * own)).reshape(-1, 2)
 
 
 def _halve(fragments: Fragments, wide: np.ndarray) -> Fragments:

@@ -14,7 +14,7 @@ from grouping.graph.tuning import Tuning
 from grouping.kernels import KernelFunction, make_kernel
 from grouping.spectral.walks import weigh_by_context
 
-SURE = 0.8  # the belief in a link along which a second look measures
+SURE = 0.5  # the belief in a link along which a second look measures
 
 
 def link(
@@ -31,7 +31,7 @@ def link(
         links = weigh_by_context(propose_links(fragments, ends, kernel, tuning), ends, mass, tuning)
         if body_length:
             links = weigh_by_size(links, ends, body_length)
-        return Graph(fragments, ends, links, *compete(links, len(ends.z)))
+        return Graph(fragments, ends, links, *compete(links, len(ends.z)), tuning)
 
     graph = look(describe_ends(fragments, tuning))
     if tuning.second_look:

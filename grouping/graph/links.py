@@ -10,13 +10,13 @@ from grouping.kernels import KernelFunction
 from grouping.lift.tones import at
 from grouping.records import as_xy
 
-NEIGHBOURS = 10  # rivals heard at each place where an end looks; a bound keeps the cost linear
 FARTHEST = 2.5  # reaches
 HOPELESS = -3.0  # a link that scores less is dropped
 HALF_FAN = 1.3  # radians; across a gap, an end sees nothing farther off its heading
 INKED = 0.22  # a stretch over ink counts as this much of a gap
 BLUNT = 0.06  # the taper that a blunt end may show
 BARE = 0.45  # a link with this share off the ink counts as a gap
+BURIED = 10.0
 STUB = 1.5  # widths
 TINY = 1e-9
 
@@ -38,9 +38,12 @@ def propose_links(
     bare = 1 - _ink_cover(fragments, ends, a, b, meet)
     gap = distance * (bare + INKED * (1 - bare))
     fit, fall = _kernel_terms(kernel, distance / reach, off_a[rows], off_b[rows], gap / reach)
+    # Over ink, misfit is more often the tracing's fault than a sign of two curves.
+    fit = np.where(bare < BARE, -tuning.tail * np.log1p(-fit / tuning.tail), fit)
     prior = np.where(meet, tuning.junction, tuning.overlap)
     score = prior + (tuning.gap - prior) * np.minimum(bare / BARE, 1) + fit + tuning.distance * fall
     score -= np.log(_slack(ends, a, tuning) * _slack(ends, b, tuning))
+    score -= BURIED * _buried(fragments, ends, a, b)
     corner = meet & _at_corner(fragments, ends)[[a, b]].all(0)
     corner &= score < tuning.corner
     score = np.where(corner, tuning.corner, score) - _unlikeness(fragments, ends, a, b, tuning)
@@ -67,7 +70,7 @@ def _pairs(fragments: Fragments, ends: Ends, tuning: Tuning) -> tuple[np.ndarray
     ahead = np.concatenate([0 * every, 0.8 * _reach(ends, loose, loose, tuning)])
     places = ends.z[looking] + ahead * ends.heading[looking]
     tree = cKDTree(as_xy(ends.z[every]), balanced_tree=False, compact_nodes=False)
-    count = min(NEIGHBOURS * (1 if fragments.kind in ("line", "edge") else 2), len(every))
+    count = min(tuning.rivals, len(every))
     a, b = np.repeat(looking, count), every[tree.query(as_xy(places), count)[1].ravel()]
     keys = np.sort((np.minimum(a, b) * len(ends.z) + np.maximum(a, b))[a != b])
     return np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(ends.z))
@@ -131,6 +134,15 @@ def _ink_cover(
     t = np.linspace(0.05, 0.95, 8)[:, None]
     path = bridge(ends.z[a], ends.heading[a], ends.z[b], ends.heading[b], t)
     return at(fragments.footprint.ink, path).mean(0)
+
+
+def _buried(fragments: Fragments, ends: Ends, a: np.ndarray, b: np.ndarray) -> np.ndarray | float:
+    """Whether a link between edges runs through the inside of a shape, where no edge can be."""
+    if fragments.inside is None:
+        return 0.0
+    t = np.linspace(0.02, 0.98, 25)[:, None]
+    path = bridge(ends.z[a], ends.heading[a], ends.z[b], ends.heading[b], t)
+    return at(fragments.inside, path).any(0)
 
 
 def _unlikeness(

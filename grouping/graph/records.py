@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from grouping.curves.runs import Runs
+from grouping.graph.tuning import LINES, Tuning
 from grouping.records import Points, as_xy
 
 
@@ -37,6 +38,7 @@ class Fragments:
     centre: np.ndarray  # of each junction
     source: np.ndarray  # for each point, its number in the footprint; -1 if it has none
     footprint: Footprint | None = None
+    inside: np.ndarray | None = None  # for outlines, the pixels well within their shapes
 
     @classmethod
     def apart(
@@ -125,6 +127,7 @@ class Graph:
     links: Links  # of kinds continue and corner
     belief: np.ndarray  # for each link, its probability given its rivals
     won: np.ndarray  # for each link
+    tuning: Tuning = LINES  # that it was linked with
 
     @property
     def partner(self) -> np.ndarray:

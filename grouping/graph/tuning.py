@@ -22,6 +22,8 @@ class Tuning:
     fit: float = 2.5  # widths
     fit_px: float = 6.0
 
+    rivals: int = 10  # ends weighed at each place where an end looks; a bound keeps the cost linear
+
     # The score of a perfect link, against both ends stopping.
     junction: float = 6.0  # between arms of one junction
     corner: float = 3.0  # round a corner, whatever its angle
@@ -29,6 +31,7 @@ class Tuning:
     gap: float = 4.5  # across a gap
     # What a link loses.
     distance: float = 0.7  # times the log of the kernel's fall along its axis
+    tail: float = 1000.0  # over ink, misfit beyond this counts only by its logarithm
     width: float = 5.0  # times the squared log ratio of the widths
     colour: float = 30.0  # times the squared distance of the colours
     strength: float = 0.0  # times the log ratio of the strengths
@@ -47,32 +50,46 @@ class Tuning:
 
 
 LINES = Tuning(
-    reach=6.1,
+    reach=5.0,
     reach_growth=0.06,
     ruled=1.0,
-    spread=0.32,
-    position_blur=0.04,
-    angle_blur=0.11,
-    curvature=0.55,
-    fit=2.3,
+    spread=0.3,
+    position_blur=0.06,
+    angle_blur=0.17,
+    curvature=0.45,
+    bend=0.65,
+    fit=2.1,
     fit_px=5.5,
-    junction=4.6,
-    corner=2.5,
-    overlap=4.2,
-    gap=5.3,
+    junction=8.0,
+    corner=3.0,
+    overlap=6.0,
+    gap=6.0,
     distance=1.3,
-    width=5.5,
+    tail=8.0,
+    width=4.5,
     taper=10.0,
-    junction_taper=15.0,
-    context=0.65,
-    long_contour=23.0,
+    junction_taper=3.0,
+    colour=25.0,
+    context=0.5,
+    long_contour=24.0,
     induces=True,
 )
-BODIES = replace(LINES, gap=2.0, junction=4.0)
-FAINT_LINES = replace(LINES, least=6.0, colour=4.0, second_look=True)
+BODIES = replace(LINES, gap=2.0, junction=5.0, overlap=4.0, junction_taper=12.0)
+FAINT_LINES = replace(
+    LINES,
+    rivals=16,
+    least=6.0,
+    colour=4.0,
+    junction=6.0,
+    overlap=5.0,
+    corner=2.0,
+    angle_blur=0.13,
+    second_look=True,
+)
 
 # An edge has no width to set its reach: that comes from its length.
 OUTLINES = Tuning(
+    rivals=16,
     reach=4.0,
     reach_growth=2.0,
     spread=0.2,
@@ -108,15 +125,19 @@ EDGES = Tuning(
 
 # For patches and induced points the "width" is the distance to the neighbours.
 PATCHES = Tuning(
-    reach=1.5,
+    rivals=16,
+    reach=1.05,
     reach_growth=0.0,
-    spread=0.55,
-    position_blur=0.05,
+    spread=0.8,
+    position_blur=0.045,
     angle_blur=0.12,
-    gap=3.5,
+    gap=4.1,
+    distance=0.65,
     width=0.0,
     colour=0.0,
-    long_contour=6.0,
+    context=0.6,
+    long_contour=5.0,
+    persistence=0.75,
 )
 
 POINTS = PATCHES

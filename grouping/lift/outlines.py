@@ -1,5 +1,8 @@
 """The edges of filled shapes, cut at their corners."""
 
+from dataclasses import replace
+
+import cv2
 import numpy as np
 
 from grouping.curves.runs import Runs, order_chains
@@ -9,11 +12,12 @@ from grouping.graph.records import Fragments
 from grouping.lift.drawing import Drawing
 from grouping.lift.masks import find_borders
 from grouping.lift.skeleton import tangents
-from grouping.lift.tones import at, between, grey_of
+from grouping.lift.tones import at, between, disc, grey_of
 from grouping.records import Points, as_xy
 
 CORNER_SPAN = 1 / 70  # of an outline, over which a corner is judged; more rounds off small ones
 LEAST_SPAN_PX = 4
+INSIDE_PX = 3
 
 
 def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
@@ -36,11 +40,12 @@ def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
     rows, columns = shapes.shape
     within = (pixel.real % max(columns - 1, 1) > 0) & (pixel.imag % max(rows - 1, 1) > 0)
     order, runs = _stretches(runs, within)
-    fragments = Fragments.apart("edge", points[order], runs)
+    inside = cv2.erode(shapes.view(np.uint8), disc(INSIDE_PX))
+    fragments = replace(Fragments.apart("edge", points[order], runs), inside=inside)
     if not len(fragments):
         return fragments
     fragments = cut(fragments, corners(fragments, span[order]))
-    return trim(fragments, fragments.runs.max(span[order][fragments.source]) / 2)
+    return trim(fragments, fragments.runs.max(span[order][fragments.source])[:, None] / 2)
 
 
 def _offset(drawing: Drawing, pixel: np.ndarray, outward: np.ndarray) -> np.ndarray | float:
