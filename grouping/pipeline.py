@@ -15,7 +15,7 @@ from grouping.graph.records import Graph
 from grouping.graph.tuning import BODIES, INDUCED
 from grouping.kernels import KernelFunction
 from grouping.lift.choose import Layer, lift
-from grouping.lift.given import extent_of, given_points
+from grouping.lift.given import as_given, given_points
 from grouping.lift.tones import checked_image, checked_region
 from grouping.options import Options, one_of
 from grouping.records import Points, Result
@@ -65,7 +65,9 @@ def group_points(
 ) -> Result:
     """Group your own oriented points. The labels have `shape`, or else just cover the points."""
     options = Options(kernel, reach, spread, method, units, top, min_length)
-    return _group([given_points(points)], shape or extent_of(points), options)
+    zoom, layer = given_points(points, kernel, contract=method == "two-level")
+    options = replace(options, reach=reach and reach * zoom, min_length=min_length * zoom)
+    return as_given(_group([layer], (0, 0), options), points, zoom, shape)
 
 
 def _group(layers: list[Layer], shape: tuple[int, ...], options: Options) -> Result:

@@ -101,3 +101,4 @@ class Result:
     features: str  # the lift that was used, such as "mask" or "dark-lines"
     points: Points
     graphs: "tuple[Graph, ...]" = ()  # of the two-level method, one a kind of contour
+    members: np.ndarray | None = None  # from `group_points`: each point's unit, or 0

@@ -39,6 +39,12 @@ class Curves:
         curve[self.chains.entry // 2] = self.chains.runs.owner
         return curve
 
+    @property
+    def last_point(self) -> np.ndarray:
+        """As `point`, but on a link the fragments' point that came before it."""
+        own = np.where(self.point >= 0, np.arange(len(self.point)), 0)
+        return self.point[np.maximum.accumulate(own)]
+
 
 def follow(graph: Graph) -> Chains:
     """The chains of fragments that the winning links make."""

@@ -68,7 +68,6 @@ def _flaws(fragments: Fragments, curves: Curves, rows: np.ndarray) -> np.ndarray
     places = z[rows] + across * np.linspace(-0.5, 0.5, 7)[:, None]
     flaws = 1 - at(footprint.ink, places).mean(0)
     if footprint.tones is not None:
-        own = np.maximum.accumulate(np.where(curves.point >= 0, np.arange(len(z)), 0))
-        expected = fragments.points.colour[curves.point[own[rows]]]
+        expected = fragments.points.colour[curves.last_point[rows]]
         flaws += np.abs(colours_at(footprint.tones, z[rows]) - expected).mean(1)
     return flaws

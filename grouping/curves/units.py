@@ -14,7 +14,8 @@ from grouping.records import Unit, as_xy
 from grouping.spectral.salience import chain_salience
 
 ILLUSORY_GAPS = 3  # a closed edge is illusory with this many gaps...
-ILLUSORY_SHARE = 0.15  # ...that make up this much of it
+ILLUSORY_SHARE = 0.05  # ...that make up this much of it
+IN_FRONT = 1.5  # the gain in salience of a surface that hides what induces it
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def measure_units(graph: Graph, shape: tuple[int, ...], *, least: float = 0.0) -
         pixel_unit=pixel_unit,
         sizes=runs.sizes,
         closed=runs.closed,
-        salience=salience,
+        salience=salience * np.where(illusory, IN_FRONT, 1),
         length=length,
         width=width if fragments.kind == "line" else np.full(len(runs), np.nan),
         confidence=chains.runs.min(np.append(graph.belief, 1.0)[chains.link]),

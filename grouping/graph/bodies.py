@@ -14,18 +14,20 @@ from grouping.spectral.cuts import nodal_points
 from grouping.spectral.walks import resolvent, walk_operator
 
 TAPERED = 0.1  # of both tips of a body
+THINNEST_PX = 3.5  # in a thinner line, pixel steps look like taper
 LEAST_BODIES = 4
 ALIKE = 0.25  # a body's length is within this share of the usual one...
 MOST = 0.35  # ...and such bodies are this much of all the contour
 OVERLONG = 1.5  # usual lengths, past which a curve is two bodies
 LENGTH_SPREAD = 0.2  # of the usual length
-ODD_LENGTH = 3.0  # the most that a length can count against a body, in log odds
+TOO_SHORT, TOO_LONG = 3.0, 8.0  # the most that a length counts against a body, in log odds
 PERSISTENCE = 0.98  # of the walks that measure length
 
 
 def body_length(graph: Graph) -> float | None:
     """The usual length of the curves, if most are bodies of about that length."""
-    tapered = graph.ends.taper[graph.fragments.junction < 0] > TAPERED
+    tips = graph.fragments.junction < 0
+    tapered = (graph.ends.taper[tips] > TAPERED) & (graph.ends.width[tips] > THINNEST_PX)
     if tapered.sum() < 2 * LEAST_BODIES or tapered.mean() < 0.6:
         return None
     curves = string_curves(graph)
@@ -57,12 +59,11 @@ def weigh_by_size(links: Links, ends: Ends, usual: float) -> Links:
 
     def likelihood(length: np.ndarray) -> np.ndarray:
         misfit = ((length / usual - 1) / LENGTH_SPREAD) ** 2 / 2
-        return -np.where(length > usual, np.minimum(misfit, OVER), np.minimum(misfit, ODD_LENGTH))
+        return -np.where(
+            length > usual, np.minimum(misfit, TOO_LONG), np.minimum(misfit, TOO_SHORT)
+        )
 
     behind = resolvent(walk_operator(links, len(ends.z)), ends.length + ends.width, PERSISTENCE)
     a, b = behind[links.a], behind[links.b]
     short = likelihood(np.minimum(a, usual)) + likelihood(np.minimum(b, usual))
     return replace(links, score=links.score + likelihood(a + b) - short)
-
-
-OVER = 8.0

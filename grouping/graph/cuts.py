@@ -8,18 +8,20 @@ from grouping.curves.runs import Runs
 from grouping.graph.records import Fragments
 
 CORNER_TURN = 0.75  # radians; less takes wiggles for corners, more misses a hexagon's
-CORNER_EXCESS = 0.4  # radians beyond the turning to either side, which a round bend lacks
+CORNER_EXCESS = 0.53  # of that, beyond the turning to either side, which a round bend lacks
 
 
-def corners(fragments: Fragments, span: np.ndarray) -> np.ndarray:
-    """Which points are corners, judged over `span` points to each side."""
+def corners(
+    fragments: Fragments, span: np.ndarray, least: np.ndarray | float = CORNER_TURN
+) -> np.ndarray:
+    """Which points turn by `least` radians or more, judged over `span` points to each side."""
     runs, z = fragments.runs, fragments.points.z
     behind, ahead = runs.shifted(-span), runs.shifted(span)
     bend = (z[ahead] - z) * np.conj(z - z[behind])
     turn = np.arctan2(bend.imag, bend.real) * _inland(runs, span)
     flanks = (turn[behind] + turn[ahead]) / 2 * np.sign(turn)
     turn = np.abs(turn)
-    return _peaks(runs, turn, (turn > CORNER_TURN) & (turn - flanks > CORNER_EXCESS), span)
+    return _peaks(runs, turn, (turn > least) & (turn - flanks > CORNER_EXCESS * least), span)
 
 
 def cut(fragments: Fragments, at: np.ndarray) -> Fragments:

@@ -20,13 +20,28 @@ FORK = 0.8  # provided that the arms at one of its ends make up this much of its
 # Thinning bends a centre line next to a junction. This much is left out: of its own width, or
 # of the widest other arm's.
 MARGIN, CROSSED = 0.36, 0.4
+SPECK_PX = 2  # a lone centre line this short has no direction
 
 
-def untangle(fragments: Fragments, *, split: bool = True) -> Fragments:
-    """Traced lines, ready for linking. `split` also cuts them at corners."""
+def untangle(
+    fragments: Fragments,
+    *,
+    split: bool = True,
+    knot: float = KNOT,
+    overlapped: float = OVERLAPPED,
+    abreast: float = ABREAST,
+    margin: float = MARGIN,
+) -> Fragments:
+    """Traced lines, ready for linking. `split` also cuts them at corners.
+
+    The other options replace the constants of the same names.
+    """
+    speck = (fragments.runs.sizes <= SPECK_PX) & (fragments.junction < 0).reshape(-1, 2).all(1)
+    if speck.any():
+        fragments = fragments.select(~speck[fragments.runs.owner])
     if not len(fragments):
         return fragments
-    fragments = _share(fragments)
+    fragments = _share(fragments, knot, overlapped, abreast)
     if not len(fragments):  # nothing but knots
         return fragments
     if split:
@@ -34,7 +49,7 @@ def untangle(fragments: Fragments, *, split: bool = True) -> Fragments:
         fragments = cut(fragments, corners(fragments, span))
     width = body_width(fragments)
     crossed = _widest_other_arm(fragments, width).reshape(-1, 2)
-    return trim(fragments, np.maximum(MARGIN * width[:, None], CROSSED * crossed) + 1)
+    return trim(fragments, np.maximum(margin * width[:, None], CROSSED * crossed) + 1)
 
 
 def body_width(fragments: Fragments) -> np.ndarray:
@@ -55,11 +70,11 @@ def trim(fragments: Fragments, margin: np.ndarray) -> Fragments:
     return fragments.select(keep)
 
 
-def _share(fragments: Fragments) -> Fragments:
+def _share(fragments: Fragments, shortest: float, overlapped: float, double: float) -> Fragments:
     """Dissolve the stretches inside a crossing, and halve those where two lines lie abreast."""
     width, length = body_width(fragments), fragments.runs.sum(fragments.points.arc)
     held = (fragments.junction >= 0).reshape(-1, 2)
-    knot = held.all(1) & (length < KNOT * width + KNOT_PX)
+    knot = held.all(1) & (length < shortest * width + KNOT_PX)
     fragments, width, length, held = (
         _dissolve(fragments, knot),
         width[~knot],
@@ -70,9 +85,9 @@ def _share(fragments: Fragments) -> Fragments:
     arm = _widest_other_arm(fragments, width).reshape(-1, 2)
     swell = (width + 0.5) / (arm.max(1) + 0.5)
     abreast = (
-        held.any(1) & (swell > ABREAST) & (length > 1.5 * width) & _forks(fragments, width).any(1)
+        held.any(1) & (swell > double) & (length > 1.5 * width) & _forks(fragments, width).any(1)
     )
-    crossing = held.all(1) & ~abreast & (swell > OVERLAPPED) & (length < CROSSING * width)
+    crossing = held.all(1) & ~abreast & (swell > overlapped) & (length < CROSSING * width)
     return _halve(_dissolve(fragments, crossing), abreast[~crossing])
 
 

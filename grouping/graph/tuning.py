@@ -140,5 +140,9 @@ PATCHES = Tuning(
     persistence=0.75,
 )
 
-POINTS = PATCHES
-INDUCED = replace(PATCHES, least=4.0)
+# Points that trace curves closely: the next one is near, and a little off to the side.
+SAMPLES = replace(
+    PATCHES, position_blur=0.4, spread=0.3, angle_blur=0.2, gap=5.0, distance=2.0, context=0.0
+)
+# Induced points are chosen for lying in a row, so their links need less doubt.
+INDUCED = replace(PATCHES, gap=6.0, position_blur=0.1, angle_blur=0.2, least=2.5)

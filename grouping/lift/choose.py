@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from grouping.errors import InputError
 from grouping.graph import tuning
 from grouping.graph.records import Fragments
 from grouping.graph.tuning import Tuning
 from grouping.lift.drawing import Drawing, find_ink
 from grouping.lift.edges import gabor_edges, photograph_edges
-from grouping.lift.masks import fill_pinholes, find_borders, part_shapes
+from grouping.lift.masks import fill_pinholes, part_shapes, traceable_borders
 from grouping.lift.outlines import trace_outlines
 from grouping.lift.patches import find_patches, is_field
 from grouping.lift.strokes import drawn_lines, filtered_lines
@@ -18,7 +19,6 @@ from grouping.lift.survey import survey
 from grouping.lift.tones import grey_of, two_tone, unit_range
 
 SIGNS = {"lines": 0, "dark-lines": -1, "bright-lines": 1}
-MOST_BORDER_PIXELS = 6_000_000  # ink with more border than this is texture, and costs gigabytes
 SHADED = 0.06  # filled shapes whose contrast varies more than this are things, not paint
 
 
@@ -34,47 +34,47 @@ class Layer:
 def lift(
     image: np.ndarray, *, features: str = "auto", region: np.ndarray | None = None
 ) -> list[Layer]:
-    """The contours of a grey or colour image inside `region`, a layer a kind."""
-    if features in ("auto", "mask"):
-        binary = two_tone(image)
-        drawing = Drawing(*binary) if binary else find_ink(unit_range(image))
-        layers = _drawing(image, drawing.within(region), forced=features == "mask")
-        if layers is not None:
-            return layers
+    """The contours of a grey or colour image inside `region`, a layer a kind.
+
+    "auto" takes the first that fits: ink on a plain ground, lines on any ground, edges.
+    """
+    auto = features == "auto"
+    if (auto or features == "mask") and (layers := _drawing(image, region, forced=not auto)):
+        return layers
     tones = unit_range(image)
+    if auto or features in SIGNS:
+        found = survey(tones, SIGNS.get(features, 0))
+        lines = filtered_lines(tones, found, region) if found.shows_lines or not auto else None
+        if lines is not None:
+            name = "bright-lines" if found.sign > 0 else "dark-lines"
+            return [Layer(name, lines, tuning.FAINT_LINES)]
+    if auto or features == "edges":
+        return [Layer("edges", photograph_edges(tones, region), tuning.EDGES)]
     if features == "patches":
         return [Layer("patches", find_patches(grey_of(tones), region), tuning.PATCHES)]
     if features == "gabor":
         return [Layer("gabor", gabor_edges(grey_of(tones), region), tuning.EDGES)]
-    if features != "edges":
-        found = survey(tones, SIGNS.get(features, 0))
-        if found.shows_lines or features != "auto":
-            name = "bright-lines" if found.sign > 0 else "dark-lines"
-            return [Layer(name, filtered_lines(tones, found, region), tuning.FAINT_LINES)]
-    return [Layer("edges", photograph_edges(tones, region), tuning.EDGES)]
+    raise InputError(
+        f"the image holds too much texture to trace as {features}: "
+        "limit the region, or take its edges as features"
+    )
 
 
-def _drawing(image: np.ndarray, drawing: Drawing, *, forced: bool) -> list[Layer] | None:
-    """The layers of ink on a plain ground; None if the image turns out to be something else."""
-    if not forced and (not drawing.plain or _border_length(drawing.ink) > MOST_BORDER_PIXELS):
-        return None
-    borders = find_borders(drawing.ink)
+def _drawing(image: np.ndarray, region: np.ndarray | None, *, forced: bool) -> list[Layer]:
+    """The layers of ink on a plain ground; none if the image turns out to be something else."""
+    binary = two_tone(image)
+    drawing = (Drawing(*binary) if binary else find_ink(unit_range(image))).within(region)
+    if not (forced or drawing.plain) or (borders := traceable_borders(drawing.ink)) is None:
+        return []
     if not forced and is_field(borders):
-        patches = find_patches(grey_of(unit_range(image)), drawing.region)
-        return [Layer("patches", patches, tuning.PATCHES)]
+        return [Layer("patches", find_patches(grey_of(unit_range(image)), region), tuning.PATCHES)]
     shapes, lines, depth = part_shapes(fill_pinholes(drawing.ink, borders))
     if not forced and (drawing.grainy if shapes is None else _shaded(shapes, drawing)):
-        return None
+        return []
     layers = [Layer("mask", drawn_lines(lines, depth, drawing), tuning.LINES)]
     if shapes is not None:
         layers.append(Layer("outlines", trace_outlines(shapes, drawing), tuning.OUTLINES))
     return layers
-
-
-def _border_length(ink: np.ndarray) -> int:
-    if ink.size < MOST_BORDER_PIXELS:
-        return 0
-    return np.count_nonzero(ink[1:] != ink[:-1]) + np.count_nonzero(ink[:, 1:] != ink[:, :-1])
 
 
 def _shaded(shapes: np.ndarray, drawing: Drawing) -> bool:

@@ -28,10 +28,9 @@ class Drawing:
     plain: bool = True  # the ground is even, so the ink can be trusted
     grainy: bool = False
     noise: float = 0.0  # the standard deviation in `contrast`
-    region: np.ndarray | None = None  # where to look
 
     def within(self, region: np.ndarray | None) -> Self:
-        return self if region is None else replace(self, ink=self.ink & region, region=region)
+        return self if region is None else replace(self, ink=self.ink & region)
 
 
 def find_ink(tones: np.ndarray) -> Drawing:

@@ -1,24 +1,93 @@
-"""Oriented points that come ready made."""
+"""Oriented points that come ready made, in any unit of length."""
+
+from dataclasses import replace
 
 import numpy as np
+from scipy.spatial import cKDTree
 
+from grouping.curves.chains import string_curves
+from grouping.curves.runs import Runs
+from grouping.graph import tuning
+from grouping.graph.linking import link
 from grouping.graph.records import Fragments
-from grouping.graph.tuning import POINTS
+from grouping.kernels import KernelFunction
 from grouping.lift.choose import Layer
 from grouping.lift.patches import spaced
-from grouping.records import Points
+from grouping.lift.skeleton import tangents
+from grouping.records import Points, Result, as_xy
 
+# Points are magnified until they lie this many px apart: along curves, and in a sparse field.
+ALONG_PX, SPARSE_PX = 2.0, 16.0
+IN_LINE = 0.6  # radians: on a curve, a point's nearest neighbour lies this near its tangent...
+ON_CURVES = 0.7  # ...for this share of the points; at random it is 0.38
 LARGEST_CANVAS = 1 << 26  # pixels of labels that are made unasked
 
 
-def given_points(points: Points) -> Layer:
-    """A fragment a point, with reach set by how far apart the points lie."""
+def given_points(
+    points: Points, kernel: str | KernelFunction, *, contract: bool
+) -> tuple[float, Layer]:
+    """A magnification, and the points at it. If they trace curves, `contract` makes fragments."""
     _, first = np.unique(np.column_stack([points.xy, points.theta]), axis=0, return_index=True)
-    distinct = spaced(points[np.sort(first)])
-    return Layer("points", Fragments.apart("patches", distinct), POINTS)
+    points = spaced(points[np.sort(first)])
+    dense = _on_curves(points)
+    zoom = (ALONG_PX if dense else SPARSE_PX) / points.width[0] if len(points) else 1.0
+    points = replace(points, xy=points.xy * zoom, width=points.width * zoom, arc=points.arc * zoom)
+    fragments = Fragments.apart("patches", points)
+    if not dense:
+        return zoom, Layer("points", fragments, tuning.PATCHES)
+    if contract:
+        curves = string_curves(link(fragments, tuning.SAMPLES, kernel))
+        z = curves.runs.smooth(curves.z, 2)
+        theta, arc = tangents(curves.runs, z, 2)
+        points = points[curves.last_point]
+        theta = np.where(curves.runs.sizes[curves.runs.owner] > 1, theta, points.theta)
+        points = replace(points, xy=as_xy(z), theta=theta, arc=arc)
+        fragments = Fragments.apart("line", points, curves.runs)
+    return zoom, Layer(
+        "points", replace(fragments, kind="line"), replace(tuning.LINES, induces=False)
+    )
 
 
-def extent_of(points: Points) -> tuple[int, int]:
-    """The shape of an image from the origin to the farthest point; empty if that is huge."""
-    columns, rows = np.rint(points.xy.max(0, initial=-1)) + 1
-    return (int(rows), int(columns)) if rows * columns <= LARGEST_CANVAS else (0, 0)
+def as_given(result: Result, points: Points, zoom: float, shape: tuple[int, int] | None) -> Result:
+    """The result in the points' own unit, with each point's unit marked at its pixel."""
+    members = _members(result, points, zoom)
+    if shape is None:
+        columns, rows = np.rint(points.xy.max(0, initial=-1)) + 1
+        shape = (int(rows), int(columns)) if rows * columns <= LARGEST_CANVAS else (0, 0)
+    labels, pixel = np.zeros(shape, np.int32), np.rint(points.xy)
+    inside = ((pixel >= 0) & (pixel < shape[::-1])).all(1) & (members > 0)
+    labels[*pixel[inside].astype(np.intp).T[::-1]] = members[inside]
+    units = tuple(
+        replace(
+            u,
+            points=u.points / zoom,
+            length=u.length / zoom,
+            salience=u.salience / zoom,
+            width=None,
+        )
+        for u in result.units
+    )
+    return replace(result, labels=labels, units=units, points=points, members=members)
+
+
+def _members(result: Result, points: Points, zoom: float) -> np.ndarray:
+    """The unit that passes through each point, in its direction; 0 if none does."""
+    if not result.units:
+        return np.zeros(len(points), np.int32)
+
+    def lifted(z: np.ndarray, theta: np.ndarray) -> np.ndarray:
+        return np.column_stack([as_xy(z), as_xy(np.exp(2j * theta))])
+
+    runs = Runs.of_sizes(np.array([len(u.points) for u in result.units]))
+    z = np.concatenate([u.points for u in result.units]) @ (1, 1j)
+    tree = cKDTree(lifted(z, tangents(runs, z, 1)[0]))
+    distance, row = tree.query(lifted(points.z * zoom, points.theta))
+    return np.where(distance < 1.25 * ALONG_PX, runs.owner[row] + 1, 0).astype(np.int32)
+
+
+def _on_curves(points: Points) -> bool:
+    if len(points) < 3:
+        return False
+    nearest = cKDTree(points.xy).query(points.xy, [2])[1][:, 0]
+    off = np.angle((points.z[nearest] - points.z) ** 2 * np.exp(-2j * points.theta)) / 2
+    return bool((np.abs(off) < IN_LINE).mean() > ON_CURVES)

@@ -10,6 +10,7 @@ from grouping.lift.skeleton import padded_depth
 
 PINHOLE = 0.12  # the largest area filled, in squared widths of the mask's lines...
 PINHOLE_PX = 3  # ...and in any case
+MOST_BORDER_PX, MOST_PIECES = 4_000_000, 50_000  # pieces and holes; each is about a gigabyte
 COMPACT = 3.2  # area over squared thickness: a disc has 0.8, a pac-man 2.6, a worm 7
 LEAST_RADIUS_PX = 4.0  # of a filled shape; a smaller one is a dot
 OVER_LINES = 3.0  # a filled shape is this many times as thick as the lines beside it
@@ -33,6 +34,16 @@ def find_borders(mask: np.ndarray) -> Borders:
     following = np.roll(z, -1)
     following[runs.tips[1::2]] = z[runs.tips[::2]]
     return Borders(z, runs, runs.sum((np.conj(following) * z).imag) / 2, polygons)
+
+
+def traceable_borders(mask: np.ndarray) -> Borders | None:
+    """The mask's borders, or None if it is a texture too intricate to trace in bounded memory."""
+    if mask.size > MOST_BORDER_PX / 2:
+        changes = (mask[1:] != mask[:-1], mask[:, 1:] != mask[:, :-1])
+        if sum(map(np.count_nonzero, changes)) > MOST_BORDER_PX:
+            return None
+    borders = find_borders(mask)
+    return borders if len(borders.runs) <= MOST_PIECES else None
 
 
 def fill_pinholes(mask: np.ndarray, borders: Borders | None = None) -> np.ndarray:

@@ -17,6 +17,8 @@ from grouping.records import Points, as_xy
 
 CORNER_SPAN = 1 / 70  # of an outline, over which a corner is judged; more rounds off small ones
 LEAST_SPAN_PX = 4
+BLUNTEST = 0.4  # radians, the least turn of a corner...
+JAG_PX = 2.6  # ...and over the span, the turn that pixel steps can feign
 INSIDE_PX = 3
 
 
@@ -44,7 +46,9 @@ def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
     fragments = replace(Fragments.apart("edge", points[order], runs), inside=inside)
     if not len(fragments):
         return fragments
-    fragments = cut(fragments, corners(fragments, span[order]))
+    fragments = cut(
+        fragments, corners(fragments, span[order], np.maximum(BLUNTEST, JAG_PX / span[order]))
+    )
     return trim(fragments, fragments.runs.max(span[order][fragments.source])[:, None] / 2)
 
 

@@ -8,7 +8,7 @@ from grouping.graph.junctions import untangle
 from grouping.graph.records import Footprint, Fragments
 from grouping.lift.drawing import Drawing
 from grouping.lift.lines import find_ridges
-from grouping.lift.masks import fill_pinholes
+from grouping.lift.masks import fill_pinholes, traceable_borders
 from grouping.lift.skeleton import trace_mask
 from grouping.lift.survey import Survey
 from grouping.lift.tones import at, colours_at, grey_of
@@ -29,13 +29,15 @@ def drawn_lines(lines: np.ndarray, depth: np.ndarray, drawing: Drawing) -> Fragm
     return replace(fragments, points=points, footprint=footprint)
 
 
-def filtered_lines(tones: np.ndarray, found: Survey, region: np.ndarray | None) -> Fragments:
-    """The lines of the surveyed sign and width, wherever they stand out from the ground."""
+def filtered_lines(tones: np.ndarray, found: Survey, region: np.ndarray | None) -> Fragments | None:
+    """The lines of the surveyed sign and width, wherever they stand out; None if too many do."""
     ridges = find_ridges(found.sign * grey_of(tones), found.width)
     ink, zoom = ridges.ink, ridges.zoom
     if region is not None:
         ink = ink & region.repeat(zoom, 0).repeat(zoom, 1)
-    fragments = untangle(trace_mask(fill_pinholes(ink))).rescaled((1 + 1j) / zoom)
+    if (borders := traceable_borders(ink)) is None:
+        return None
+    fragments = untangle(trace_mask(fill_pinholes(ink, borders))).rescaled((1 + 1j) / zoom)
     fine, z = fragments.footprint, fragments.points.z
     assert fine is not None
     y, x = np.divmod(fine.pixels, ink.shape[1])

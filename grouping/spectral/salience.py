@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import solve_banded
 
 from grouping.curves.chains import Chains
+from grouping.graph.competition import SHARPNESS
 from grouping.graph.records import Graph
 
 CLOSURE = 1.5  # the gain of a closed contour, round which walks can go again
@@ -19,9 +20,12 @@ def chain_salience(graph: Graph, chains: Chains, mass: np.ndarray) -> np.ndarray
     """
     links, ends, runs = graph.links, graph.ends, chains.runs
     fragment = chains.entry // 2
-    chance = np.append(1 / (1 + np.exp(-links.score)), 0)[chains.link]
+    traced = graph.fragments.kind in ("line", "edge")
+    chance = np.append(1 / (1 + np.exp(-(SHARPNESS if traced else 1) * links.score)), 0)[
+        chains.link
+    ]
     own = mass[fragment]
-    if graph.fragments.kind in ("line", "edge"):
+    if traced:
         span = np.append(np.abs(ends.z[links.a] - ends.z[links.b]), 0)[chains.link]
         strength = graph.fragments.runs.mean(graph.fragments.points.strength)[fragment]
         own = own + COMPLETED * span * chance * strength
