@@ -1,14 +1,19 @@
 """Bad inputs, dying workers, signals and a full disk."""
 
+import errno
 import os
 import signal
+from itertools import count
+from pathlib import Path
 
 import psutil
 import pytest
-from batch_support import contents, notes, run, save, start, statuses, table, until
+from batch_support import contents, cross, notes, run, save, start, statuses, table, until
 
 from grouping.batch import Job, Outcome, Settings, find_inputs, machine, pool, run_batch
+from grouping.batch.work import is_disk_full
 from grouping.errors import InputError
+from grouping.io import write_labels, write_png
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -90,3 +95,35 @@ def test_a_containers_limits_are_kept(tmp_path, monkeypatch):
     assert (machine.usable_cores(), machine.free_memory()) == (1, 1000)
     notes(tmp_path, {"memory.max": "max\n"})
     assert machine.free_memory() > 1000
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no full device here")
+@pytest.mark.parametrize("write", [write_labels, write_png])
+def test_writers_report_a_full_disk(write):
+    with pytest.raises(OSError) as caught:
+        write(Path("/dev/full"), cross())
+    assert is_disk_full(caught.value)
+
+
+def test_a_disk_that_fills_at_any_write_loses_nothing(tmp_path, monkeypatch):
+    source = notes(tmp_path / "in", {"a.png": "old"})
+    real_open = Path.open
+
+    def open_while_there_is_room(path, mode="r", *args, **how):
+        if mode[0] in "wa" and path.name != "lock" and next(writes) >= room:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return real_open(path, mode, *args, **how)
+
+    run([source], tmp_path / "unbroken", {"new": True})
+    for room in count():
+        out, writes = tmp_path / str(room), count()
+        run([source], out)
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "open", open_while_there_is_room)
+            stopped = run([source], out, {"new": True}).stopped
+        assert set(contents(out / "a")) == {"first.csv", "second.txt"}
+        run([source], out, {"new": True})
+        assert contents(out) == contents(tmp_path / "unbroken")
+        if not stopped:
+            break
+    assert room > 8

@@ -20,10 +20,12 @@ def test_a_folder_is_mirrored_and_only_the_last_suffix_dropped(tmp_path):
 
 
 def test_hidden_files_and_results_are_not_inputs(tmp_path):
-    names = ["a.png", "._a.png", ".git/b.png", "out/a/overlay.png", "old/a/overlay.png"]
-    notes(tmp_path, dict.fromkeys([*names, "old/.vgroup/lock"], ""))
+    notes(tmp_path, dict.fromkeys(["a.png", "._a.png", ".git/b.png", "out/a/overlay.png"], ""))
+    run([tmp_path / "a.png"], tmp_path / "old")
+    notes(tmp_path, {"old/a/overlay.png": "", "old/mine.png": ""})
     for name in (tmp_path, tmp_path / "**" / "*.png", tmp_path / "*", tmp_path / "**"):
-        assert folders([name], tmp_path / "out") == ["a"]
+        assert folders([name], tmp_path / "out") == ["a", "old/mine"]
+    assert folders([tmp_path / "old/*/overlay.png"], tmp_path / "out") == ["a/overlay"]
 
 
 def test_a_pattern_is_mirrored_from_its_fixed_part(tmp_path):

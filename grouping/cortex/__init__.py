@@ -1,0 +1,1 @@
+"""Models of the early visual pathway besides grouping: cells, metric, retinotopy and maps."""
