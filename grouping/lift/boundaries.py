@@ -11,7 +11,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from grouping.lift.tones import blur
+from grouping.lift.tones import blur, reduced
+from grouping.spectral.regions import enclosure
 
 LIGHT_BIN, COLOUR_BIN = 20.0, 10.0  # CIELAB units; narrower bins see fainter edges, and more noise
 COLOUR_RANGE = 42.0  # CIELAB units to each side of the median
@@ -21,6 +22,10 @@ PRIOR = 0.02  # added to each bin, so that a few stray pixels are no change
 # The weight of each cue at each level, from the full size down in halves.
 WEIGHTS = {"light": (0.3, 0.15, 0.3), "colour": (0.1, 0.1, 0.5, 0.3), "texture": (0, 0.6, 0.3, 1)}
 PLACING = (1.0, 0.5, 0.2, 0.0)  # each level's say in where the boundary lies
+FINE, ENCLOSING, SURROUND = 0.3, 0.12, 0.8  # weights: of the finest change, and of the context
+SURROUND_PX = 16.0
+CELL_PX = 4  # the context is worked out on cells of this size
+FRAME_PX = 6.0  # scanners and codecs leave edges this near the frame
 
 
 def boundary_strength(lab: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -36,7 +41,21 @@ def boundary_strength(lab: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
         broad += _enlarged(roots, level, shape)
     size, doubled = cv2.cartToPolar(*cv2.split(fine)[:2])
     across = (broad[..., 0] * fine[..., 0] + broad[..., 1] * fine[..., 1]) / (size + 1e-12)
-    return np.sqrt(size), doubled / 2, (broad[..., 2] + across) / 2
+    return np.sqrt(size), doubled / 2, _in_context((broad[..., 2] + across) / 2, np.sqrt(size))
+
+
+def _in_context(local: np.ndarray, fine: np.ndarray) -> np.ndarray:
+    """Raise the boundaries that enclose a region, and lower those in a crowd or on the frame."""
+    rows, columns = local.shape
+    small, _ = reduced(local, local.size // CELL_PX**2 + 1)
+    gain = ENCLOSING * (np.sqrt(enclosure(small)) - 1) - SURROUND * blur(
+        small, SURROUND_PX / CELL_PX
+    )
+    gain = cv2.resize(gain, (columns, rows)) * np.minimum(local / 0.1, 1)
+    y, x = (
+        np.minimum(np.arange(n), np.arange(n)[::-1]).astype(np.float32) for n in (rows, columns)
+    )
+    return (local + FINE * fine + gain) * (1 - np.exp(-(np.minimum(y[:, None], x) + 2) / FRAME_PX))
 
 
 def lab_of(tones: np.ndarray) -> np.ndarray:

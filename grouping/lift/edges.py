@@ -16,7 +16,7 @@ from grouping.records import as_xy
 
 # Edges are found at this size at most. Past it a photograph gains texture and not objects.
 WORKING_PIXELS = 1 << 19
-FULL, FAINTEST = 0.55, 0.13  # boundary strengths: of a flawless edge, and the least that is traced
+FULL, FAINTEST = 0.55, 0.08  # boundary strengths: of a flawless edge, and the least that is traced
 # Strength is the contrast to this power, so that a short firm edge outranks a long faint one.
 POWER = 5.0
 GABOR_WAVELENGTHS = (4.0, 5.7, 8.0, 11.3, 16.0)  # px

@@ -13,10 +13,10 @@ WIDTHS = (2.0, 2.8, 5.6, 11.2, 22.4)  # px, at that size
 FILTER_PX = 2.8  # wider lines are sought with this filter in a smaller copy
 COARSE_PX = 6.0  # the blur that parts an image's layout from its texture
 ONE_SURFACE = 0.9  # layout over texture, below which a picture shows a single surface
-DOMINANT = 6.0  # lines of one sign outweigh those of the other by this much; in scenes, by 1 to 4
 ONE_HUE = 0.1  # colour that brightness does not explain, over brightness
-# The share of a picture of lines that may lie on strong edges: with one hue, and with many.
-EDGES_IN_ONE_HUE, EDGES_IN_COLOUR = 0.1, 0.005
+# In a picture of lines: how far those of one sign outweigh the other's at least, and the share of
+# it that lies on strong edges at most. Many hues suggest a scene, and raise both bars.
+IN_ONE_HUE, IN_COLOUR = (5.0, 0.1), (20.0, 0.005)
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,10 @@ def survey(tones: np.ndarray, sign: int = 0) -> Survey:
 
     layout = blur(small, COARSE_PX)
     shows_lines = _range(grey_of(layout)) < ONE_SURFACE * _range(grey - grey_of(layout))
-    if not shows_lines and evidence[best].sum() > DOMINANT * evidence.sum(1).min():
-        edges = _edge_share(signs[best] * grey, width, contrast[best, evidence[best].argmax()])
-        shows_lines = edges < (EDGES_IN_ONE_HUE if _hue(layout) < ONE_HUE else EDGES_IN_COLOUR)
+    usual = evidence[best].argmax()
+    dominance, most_edges = IN_ONE_HUE if _hue(layout) < ONE_HUE else IN_COLOUR
+    if not shows_lines and evidence[best, usual] > dominance * evidence[:, usual].min():
+        shows_lines = _edge_share(signs[best] * grey, width, contrast[best, usual]) < most_edges
     return Survey(signs[best], float(width * pixel.real), bool(shows_lines))
 
 
