@@ -3,11 +3,14 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 from contextlib import suppress
 
 import pytest
 from batch_support import contents, launch, notes, run, save, start, statuses, until, vgroup
+
+from grouping.errors import InputError
 
 pytest.importorskip("distributed", reason="the cluster extra is not installed")
 
@@ -63,3 +66,13 @@ def test_an_image_that_kills_its_workers_fails_alone(cluster, tmp_path):
     source = notes(tmp_path / "in", {"a.png": "die", "b.png": "b", "c.png": "c"})
     assert run([source], tmp_path / "out", scheduler=cluster).failed == 1
     assert statuses(tmp_path / "out") == {"a.png": "failed", "b.png": "ok", "c.png": "ok"}
+
+
+def test_a_scheduler_that_does_not_answer_is_a_clear_error(tmp_path):
+    import dask
+
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "0.3s"}):
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(InputError, match="cannot reach a Dask scheduler"):
+            run([save(tmp_path / "a.png")], tmp_path / "out", scheduler=address)

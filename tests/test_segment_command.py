@@ -120,6 +120,12 @@ def test_a_table_of_points_is_grouped_in_its_own_coordinates(tmp_path, out, step
     run = vgroup("segment", "points.csv")
     assert "2 units" in run.stdout
     assert "angles read as degrees" in run.stdout
+    members = table(out / "points/points.csv")
+    assert [float(row["x"]) for row in members[::2]] == pytest.approx(along, rel=1e-11)
+    assert sorted([{row["unit"] for row in members[k::2]} for k in (0, 1)], key=min) == [
+        {"1"},
+        {"2"},
+    ]
     for unit in result(out / "points")["units"]:
         assert np.allclose(np.mean(unit["points"], axis=0), origin, rtol=0, atol=step)
         assert np.ptp(unit["points"], axis=0).max() == pytest.approx(19 * step, rel=0.1)

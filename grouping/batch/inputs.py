@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from grouping.batch.ledger import STATE
+from grouping.batch.ledger import STATE, Ledger
 from grouping.batch.records import Inputs, Item
 from grouping.errors import InputError
 from grouping.io.formats import is_picture, is_table
@@ -38,6 +38,8 @@ class _Search:
         self.tables = tables
         self.passed_over = 0
         self.visited: set[Path] = set()
+        self.results = {out}  # and the folders that earlier runs made, whose overlays are no data
+        self.outputs_read: set[Path] = set()
 
     def named(self, name: str) -> Iterator[Item]:
         path = Path(name)
@@ -60,7 +62,7 @@ class _Search:
             yield _item(Path(pattern), root, root.resolve(), "no file matches")
         for path in matches:
             between = [root / folder for folder in path.relative_to(root).parents[:-1]]
-            if any(self._holds_results(folder) for folder in between):
+            if any(self._holds_results(folder) for folder in reversed(between)):
                 continue
             if path.is_dir():
                 if path == root or not self._holds_results(path):
@@ -75,6 +77,7 @@ class _Search:
         if real in self.visited:  # named twice, or a link that leads back up
             return
         self.visited.add(real)
+        self._learn_results(real)
         try:
             with os.scandir(folder) as listing:
                 entries = sorted((e.name, e.is_dir()) for e in listing if e.name[0] != ".")
@@ -92,8 +95,16 @@ class _Search:
                 self.passed_over += 1
 
     def _holds_results(self, folder: Path) -> bool:
-        """This run's output folder, or an earlier one's, whose overlays are not data."""
-        return folder.resolve() == self.out or os.path.isdir(folder / STATE)
+        real = folder.resolve()
+        if real not in self.results:
+            self._learn_results(real)
+        return real in self.results
+
+    def _learn_results(self, folder: Path) -> None:
+        """An earlier output folder is not skipped whole: it may hold the user's images too."""
+        if folder not in self.outputs_read and os.path.isdir(folder / STATE):
+            self.outputs_read.add(folder)
+            self.results.update(folder / entry.folder for entry in Ledger(folder).results.values())
 
 
 def _is_pattern(name: str) -> bool:

@@ -6,9 +6,10 @@ The standard pools cannot say which item a dead worker had, and give up on all t
 import multiprocessing
 import os
 import signal
+import threading
 from collections import deque
-from collections.abc import Generator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 
 from grouping.batch.machine import free_memory, usable_cores
@@ -27,7 +28,8 @@ class _Worker:
         context = multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
         self.process = context.Process(target=_serve, args=(far_end, order), daemon=True)
-        self.process.start()
+        with _deaf_to_interrupts():
+            self.process.start()
         far_end.close()
 
     def give(self, item: Item) -> None:
@@ -47,8 +49,20 @@ class _Worker:
         self.pipe.close()
 
 
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """A worker inherits this from its first instant: the main process decides when to stop."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 def _serve(pipe: Connection, order: Order) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides when to stop
     with suppress(EOFError, ConnectionError):
         while True:
             pipe.send(execute(order, pipe.recv()))

@@ -73,15 +73,26 @@ def _from_table(task: Task) -> _Grouped:
     from grouping.io.points import read_points
 
     table = read_points(task.item.path, angles=task.options["angles"])
-    points, region = table.points, _region(task)
+    region, inside = _region(task), np.ones(len(table.points), bool)
     if region is not None:
-        x, y = np.rint(points.xy).clip(-1, region.shape[::-1]).astype(int).T
-        points = points[np.pad(region, 1)[y + 1, x + 1]]
-        if not len(points):
+        x, y = np.rint(table.points.xy).clip(-1, region.shape[::-1]).astype(int).T
+        inside = np.pad(region, 1)[y + 1, x + 1]
+        if not inside.any():
             raise InputError("no point of the table lies in the region")
+    points = table.points[inside]
     shape = None if region is None else region.shape
     result = grouping.group_points(points, shape=shape, **_options(task))
+    members = np.zeros(len(table.points), int)
+    members[inside] = result.members
+    _write_members(task.folder / "points.csv", table.points, members)
     return _Grouped(result, points, {"angles": table.angles}, f"angles read as {table.angles}")
+
+
+def _write_members(path: Path, points: Points, members: np.ndarray) -> None:
+    """In the table's own order, and unrounded, since these may be map coordinates."""
+    columns = ("x", "y", "theta_rad", "unit")
+    rows = zip(*points.xy.T.tolist(), points.theta.tolist(), members.tolist())
+    write_csv(path, columns, (dict(zip(columns, row)) for row in rows), digits=12)
 
 
 def _options(task: Task) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from grouping.cli import _options
 from grouping.cli._progress import run
 
 MEASURES = ("units", "top_salience", "total_length_px", "mean_width_px")
-BYTES_PER_PIXEL = 100  # peak memory on a photograph, the hungriest kind of image
+BYTES_PER_PIXEL = 70  # peak memory on a large picture of noise; a photograph needs about 40
 
 
 @click.command()

@@ -14,6 +14,8 @@ LARGEST = 2400  # px, long side; more costs disk and time, and no screen shows i
 FADE = 0.55  # contrast left to the image: enough to check the curves against, which stand out
 TINT = 0.3  # opacity of an illusory surface
 FAINT = 0.1  # of the top salience, below which a unit is drawn thin, so that texture recedes
+CROWD = 300  # units drawn at full strength; any more are a photograph's texture
+CROWD_OPACITY = 0.3
 NUMBERED = 12  # units that get their id written beside them
 _SHIFT = 4  # bits of sub-pixel position in OpenCV's drawing
 _INK = (25, 25, 25)
@@ -46,7 +48,10 @@ def draw_overlay(
         if unit.illusory:
             tinted = cv2.fillPoly(canvas.copy(), [fixed(unit.points)], colour, cv2.LINE_AA, _SHIFT)
             cv2.addWeighted(tinted, TINT, canvas, 1 - TINT, 0, dst=canvas)
-    for unit, colour in weakest_first:
+    bare = canvas.copy() if len(units) > CROWD else None
+    for rank, (unit, colour) in zip(range(len(units), 0, -1), weakest_first):
+        if rank == CROWD and bare is not None:
+            cv2.addWeighted(canvas, CROWD_OPACITY, bare, 1 - CROWD_OPACITY, 0, dst=canvas)
         thickness = bold if unit.salience >= FAINT * top else max(1, bold // 2)
         seen, completed = strokes(unit)
         lines = [fixed(line) for line in seen]

@@ -14,12 +14,12 @@ DIGITS = 6  # significant; more than any measurement here supports
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"]*[=+\-@])|^(?=[\t\r])")
 
 
-def plain_value(value: Any) -> Any:
+def plain_value(value: Any, digits: int = DIGITS) -> Any:
     """A NumPy or Python scalar as JSON can hold it: rounded, and None where not finite."""
     if hasattr(value, "item"):
         value = value.item()
     if isinstance(value, float):
-        return float(f"{value:.{DIGITS}g}") if math.isfinite(value) else None
+        return float(f"{value:.{digits}g}") if math.isfinite(value) else None
     return value
 
 
@@ -27,16 +27,18 @@ def plain_row(row: Mapping[str, Any]) -> dict[str, Any]:
     return {name: plain_value(value) for name, value in row.items()}
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+def write_csv(
+    path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], *, digits: int = DIGITS
+) -> None:
     """UTF-8 with a header. None, NaN and absent keys are blank cells."""
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         table = csv.writer(file)
-        table.writerow(map(_cell, columns))
-        table.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+        table.writerow(_cell(column, digits) for column in columns)
+        table.writerows([_cell(row.get(column), digits) for column in columns] for row in rows)
 
 
-def _cell(value: Any) -> Any:
-    value = plain_value(value)
+def _cell(value: Any, digits: int) -> Any:
+    value = plain_value(value, digits)
     if isinstance(value, bool):
         return "true" if value else "false"
     return _FORMULA.sub(r"\1'", value) if isinstance(value, str) else value
