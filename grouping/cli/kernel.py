@@ -25,10 +25,10 @@ from grouping.cli import _options
 )
 @click.option(
     "--spread",
-    type=_options.Number(1, 180),
+    type=_options.Number(2, 180),
     default=20,
     show_default=True,
-    metavar="DEGREES",
+    metavar="DEG",
     help="Standard deviation of the heading after one reach.",
 )
 @_options.out

@@ -125,7 +125,7 @@ class ProfileMetric:
     def _check_source(self, source: int, radius: int) -> None:
         if not (0 <= source < len(self.correlation) and radius >= 0):
             raise InputError(
-                f"a source is a filter from 0 to {len(self.correlation) - 1}, and a radius 0 or more"
+                f"the source must be from 0 to {len(self.correlation) - 1}, the radius 0 or more"
             )
 
 
@@ -146,7 +146,7 @@ def _checked(bank: ArrayLike) -> np.ndarray:
     filters = np.asarray(bank)
     if filters.ndim not in (3, 4) or filters.dtype.kind not in "iufc" or not filters.size:
         raise InputError(
-            "a bank is an array of numbers (filter, row, column) or (filter, channel, row, column), "
+            "a bank is numbers of shape (filter, row, column) or (filter, channel, row, column), "
             f"not {filters.dtype} of shape {filters.shape}"
         )
     count, rows, columns = len(filters), *filters.shape[-2:]

@@ -12,7 +12,7 @@ _LINKS_SEARCHED = 8_000_000  # limits how far the global distance is drawn
 def metric_figure(grey: np.ndarray, bank: np.ndarray, *, steps: int) -> Figure:
     """The geometry around the bank's first filter, and the image before and after propagation."""
     metric = ProfileMetric.of(bank)
-    figure, axes = style.panels(2, 4, f"The metric of {len(bank)} receptive profiles")
+    figure, axes = style.panels(2, 4, f"The metric of {len(bank)} receptive profiles", aspect=0.9)
     first = bank[0].real.reshape(-1, *bank.shape[-2:]).sum(axis=0)
     style.show_signed(axes[0, 0], first, "The first filter (real part)")
     style.show_signed(axes[0, 1], metric.correlation[0, 0], "K with its own copies, and the patch")
@@ -22,11 +22,11 @@ def metric_figure(grey: np.ndarray, bank: np.ndarray, *, steps: int) -> Figure:
     radius = max(bank.shape[-2:])
     affordable = int(np.sqrt(_LINKS_SEARCHED / np.count_nonzero(metric.patches)) / 2)
     nearest = metric.global_distance(0, min(radius, affordable)).min(axis=0)
-    title = "Global distance to the nearest filter, in ‖ψ‖"
+    title = "Least global distance, in norms"
     image = style.show(axes[0, 2], nearest / np.sqrt(metric.energies[0]), title, cmap="viridis_r")
     figure.colorbar(image, cax=axes[0, 2].inset_axes((1.03, 0, 0.04, 1)))
     reached = metric.connectivity(0, radius, steps=steps).sum(axis=0)
-    style.show_density(axes[0, 3], reached / reached.max(), f"Connectivity after {steps} steps")
+    style.show_density(axes[0, 3], reached**0.5, f"Connectivity after {steps} steps (square root)")
 
     activity = bank_response(bank / np.sqrt(metric.energies.max()), grey)
     spread = metric.propagate(activity, steps=steps)
@@ -34,6 +34,6 @@ def metric_figure(grey: np.ndarray, bank: np.ndarray, *, steps: int) -> Figure:
     style.show(axes[1, 0], grey, "Image")
     style.show_density(axes[1, 1], before, "Strongest response")
     style.show_density(axes[1, 2], after, f"After {steps} steps along the connections")
-    change = after / style.brightest(after) - before / style.brightest(before)
-    style.show_signed(axes[1, 3], change, "Relative gain (red) and loss (blue)")
+    supported = np.minimum(activity, spread).max(axis=0)
+    style.show_density(axes[1, 3], supported, "The response that the connections support")
     return figure

@@ -54,7 +54,8 @@ def show_density(axes: Axes, values: np.ndarray, title: str, **options: Any) -> 
 def orientation_colours(theta: np.ndarray, strength: np.ndarray | float = 1.0) -> np.ndarray:
     """RGB with θ modulo π as the hue and the strength as the brightness."""
     level = np.minimum(strength / brightest(np.asarray(strength)), 1)
-    return colormaps[CYCLIC](theta / np.pi % 1)[..., :3] * np.asarray(level)[..., None]
+    hues = np.asarray(colormaps[CYCLIC](theta / np.pi % 1))
+    return hues[..., :3] * np.asarray(level)[..., None]
 
 
 def orientation_key(axes: Axes) -> None:
