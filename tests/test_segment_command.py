@@ -101,6 +101,14 @@ def test_a_stack_says_which_page_was_used(out):
     assert table(out / "summary.csv")[0]["notes"] == "page 2 of 2 was used"
 
 
+@pytest.mark.parametrize("name", ["a.png", "points.csv"])
+def test_explain_adds_a_picture(tmp_path, out, name):
+    (tmp_path / "points.csv").write_text("x,y,angle_deg\n0,5,0\n9,5,0\n18,5,0\n27,5,0")
+    assert vgroup("segment", name, "--explain").exit_code == 0
+    with Image.open(next(out.glob("*/explain.png"))) as picture:
+        assert np.ptp(picture.convert("L")) > 128
+
+
 def test_restore_is_applied_before_grouping(tmp_path, out):
     from grouping.cortex.restore import restore
 

@@ -170,4 +170,9 @@ def _write_pictures(task: Task, grouped: _Grouped, rows: list[dict[str, Any]]) -
         folder / "units.svg", result.units, canvas.shape, canvas.origin, canvas.scale, colours
     )
     write_png(folder / "overlay.png", draw_overlay(image, placed, colours=colours))
+    if task.options["explain"]:
+        from grouping.io.figures.explain import draw_explanation
+
+        is_image = isinstance(grouped.given, np.ndarray)
+        draw_explanation(image if is_image else None, result, folder / "explain.png")
     return View(image, placed, rows, [Layer("units", colours)])

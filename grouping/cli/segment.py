@@ -71,6 +71,11 @@ BYTES_PER_PIXEL = 70  # peak memory on a large picture of noise; a photograph ne
     help="Keep the units that are at least this many pixels long.",
 )
 @click.option("--restore", is_flag=True, help="Remove noise first, keeping the edges.")
+@click.option(
+    "--explain",
+    is_flag=True,
+    help="Also draw the stages in explain.png: points, affinity, spectrum and eigenvectors.",
+)
 @_options.pixel_size
 @_options.page
 @click.option(
@@ -94,6 +99,8 @@ def command(inputs: tuple[str, ...], settings: Settings, **options: Any) -> None
     """
     if options["units"] and options["method"] == "two-level":
         raise click.UsageError("--units is for --method clustering or eigenvectors; try --top")
+    if options["explain"] and settings.tables_only:
+        raise click.UsageError("--explain draws a picture, which --tables-only would not keep")
     found = find_inputs(inputs, settings.out, tables=True)
     if options["region"]:
         from grouping.batch.segmenting import read_region
