@@ -40,7 +40,8 @@ def completion_field(
 ) -> np.ndarray:
     """An image of the paths across gaps, each gap's field scaled to peak at its `weight`.
 
-    `z` and `heading` have a row a gap, with the position and outward direction of its two ends.
+    Where fields overlap the greater is kept. `z` and `heading` have a row a gap, with the
+    position and outward direction of its two ends.
     """
     field = np.zeros(shape, np.float32)
     chord = z[:, 1] - z[:, 0]
@@ -65,4 +66,5 @@ def _paste(field: np.ndarray, own: np.ndarray, start: complex, chord: complex) -
     steps = np.array([ALONG[1] - ALONG[0], 1j * (ACROSS[1] - ACROSS[0]), 1j * ACROSS[0]]) * chord
     steps[2] += start - complex(left, top)
     warp, size = np.array([steps.real, steps.imag]), (int(right - left), int(bottom - top))
-    field[top:bottom, left:right] += cv2.warpAffine(own.astype(np.float32), warp, size)
+    window = field[top:bottom, left:right]
+    np.maximum(window, cv2.warpAffine(own.astype(np.float32), warp, size), out=window)

@@ -43,6 +43,8 @@ def kanizsa(
     disc = support * radius * np.sin(half)
     spokes = np.exp(1j * (np.radians(turn + 90) + half * (2 * np.arange(sides) + 1)))
     centre = (size - 1) / 2 * (1 + 1j)
+    if not outline:  # with an odd number of sides, the middle of the corners' box is not the hub
+        centre -= radius * (as_xy(spokes).min(0) + as_xy(spokes).max(0)) @ (0.5, 0.5j)
     corners = centre + radius * spokes
     parity = (-1) ** np.arange(sides)
     twist = np.radians(misalignment + alternation * parity + 180 * control)

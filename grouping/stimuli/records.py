@@ -9,7 +9,7 @@ import numpy as np
 
 from grouping.errors import InputError
 
-# What a parameter may be, in every display that has it. Whole bounds ask for a whole number.
+# What a parameter may be, wherever it occurs. Whole bounds ask for a whole number.
 LIMITS: dict[str, tuple[float, float]] = {
     "size": (64, 4096),
     "seed": (0, 2**63),
@@ -30,6 +30,8 @@ LIMITS: dict[str, tuple[float, float]] = {
     "angle": (1.0, 90.0),
     "width": (0.5, 64.0),
     "period": (4.0, 512.0),
+    "gain": (0.0, 10.0),
+    "trials": (1, 10_000),
 }
 
 

@@ -1,0 +1,31 @@
+"""All the kernels side by side."""
+
+from math import radians
+
+from matplotlib.figure import Figure
+
+from grouping.choices import KERNELS
+from grouping.io.figures.kernel import draw_association_field, draw_density
+from grouping.io.figures.style import panels
+from grouping.kernels import make_kernel
+
+NAMES = {
+    "fokker-planck": "Fokker-Planck",
+    "sub-riemannian": "Sub-Riemannian Laplacian",
+    "isotropic": "Isotropic Laplacian",
+    "gabor": "Gabor metric",
+}
+
+
+def kernels_figure(spread: float) -> Figure:
+    """A column a kernel, with its density above its association field. `spread` is in degrees."""
+    title = f"Density summed over orientation, and association field, at a spread of {spread:g}°"
+    figure, axes = panels(2, len(KERNELS), title)
+    figure.set_figwidth(figure.get_figwidth() + 3)
+    for (above, below), name in zip(axes.T, KERNELS):
+        kernel = make_kernel(name, spread=radians(spread))
+        draw_density(above, kernel)
+        draw_association_field(below, kernel)
+        above.set_title(NAMES[name], fontsize=14)
+        below.set_title("")
+    return figure

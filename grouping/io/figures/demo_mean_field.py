@@ -1,0 +1,75 @@
+"""An animation of cortical activity that grows from noise into the leading eigenvector."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import LineCollection
+from PIL import Image
+
+from grouping.io.colours import BLUE, VERMILION, css
+from grouping.io.figures.explain import SIGNED
+from grouping.io.figures.explain_scene import Scene, draw_shaded
+from grouping.io.figures.explain_sheet import Sheet
+from grouping.records import Points, as_xy
+
+FRAME_MS, LAST_FRAME_MS = 100, 2000
+
+
+def likeness(activity: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """The absolute cosine between each frame of activity and a unit vector."""
+    return np.abs(activity @ vector) / np.maximum(np.linalg.norm(activity, axis=1), 1e-300)
+
+
+def draw_mean_field(
+    image: np.ndarray,
+    points: Points,
+    activity: np.ndarray,
+    times: np.ndarray,
+    vector: np.ndarray,
+    title: str,
+    path: Path,
+) -> None:
+    """Write a GIF of `activity` (frame, point) by the eigenvector, and its last frame as PNG."""
+    scene, sheet = Scene.of(image, points), Sheet(2, 2, title)
+    dashes = scene.dashes(points, 14)
+    scene.frame(sheet.panel(0, 0, "Stimulus", "One oriented point a patch"), scene.picture)
+    live = sheet.panel(0, 1, "Activity", "From noise; each frame is scaled to its own peak")
+    scene.frame(live)
+    bars = LineCollection(list(as_xy(dashes).reshape(-1, 2, 2)), cmap=SIGNED, clim=(-1, 1))
+    bars.set(linewidth=3, capstyle="round", animated=True)
+    live.add_collection(bars, autolim=False)
+    still = sheet.panel(1, 1, "Leading eigenvector", "Of the point affinity; its sign is arbitrary")
+    scene.frame(still)
+    signed = vector * (1 if activity[-1] @ vector >= 0 else -1)
+    draw_shaded(still, dashes, signed / np.abs(vector).max(), SIGNED, 3, lowest=-1)
+
+    peak = np.abs(activity).max(1)
+    course = sheet.plot(1, 0, "Symmetry breaking", "da/dt = −a + tanh(μ A a)", "time constants", "")
+    course.plot(times, likeness(activity, vector), color=css(VERMILION), lw=2.5)
+    course.plot(times, peak, color=css(BLUE), lw=2.5)
+    course.legend(["cosine with the eigenvector", "peak activity"], frameon=False, fontsize=12)
+    course.set(xlim=(0, times[-1]), ylim=(0, 1.02))
+    now = course.axvline(0, color="0.3", animated=True)
+
+    canvas = FigureCanvasAgg(sheet.figure)
+    canvas.draw()
+    ground, frames = canvas.copy_from_bbox(sheet.figure.bbox), []
+    for time, values in zip(times, activity / np.maximum(peak, 1e-300)[:, None]):
+        canvas.restore_region(ground)
+        bars.set_array(values)
+        now.set_xdata([time, time])
+        live.draw_artist(bars)
+        course.draw_artist(now)
+        frames.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
+    frames[-1].save(path.with_suffix(".png"), compress_level=3)
+    _write_gif(path, frames)
+
+
+def _write_gif(path: Path, frames: list[Image.Image]) -> None:
+    """With one palette for all frames, so that what stands still is stored once."""
+    both = Image.fromarray(np.vstack([np.asarray(frames[k]) for k in (0, -1)])[::3, ::3])
+    palette = both.quantize(255, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    durations = [FRAME_MS] * len(rest) + [LAST_FRAME_MS]
+    first.save(path, save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)

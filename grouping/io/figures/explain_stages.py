@@ -1,0 +1,123 @@
+"""The stages behind a result, in one form for every method."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from grouping.curves.completion import bridge
+from grouping.graph.flat import flat_affinity
+from grouping.graph.records import Graph, LinkKind
+from grouping.io.figures.explain_scene import Scene
+from grouping.kernels import KernelFunction, make_kernel
+from grouping.kernels.completion_field import completion_field
+from grouping.lift.given import given_points
+from grouping.records import Points, Result
+from grouping.spectral.coherence import FAINTEST, walk_affinity, walk_mass
+from grouping.spectral.solvers import Spectrum, leading_eigenpairs
+
+EIGENVALUES = 12
+DECADES = 4  # of the point affinity that its colours span
+MOST_LINKS = 20_000  # the strongest between ends, or twice as many between points, at random
+SHARP = 0.02  # reaches; a wider blur of position would hide how the paths fan out from an end
+
+
+@dataclass(frozen=True)
+class Stages:
+    method: str
+    points: Points  # the lifted ones, and those that line ends induce
+    induced: np.ndarray  # a flag a point
+    links: np.ndarray  # a row a link: positions x + iy along it
+    weights: np.ndarray  # of the links, 0 to 1
+    spectrum: Spectrum  # with a row a point
+    link_count: int = 0  # with those that are left out
+
+
+def stages_of(result: Result) -> Stages:
+    """The links and the spectrum of the method that gave `result`."""
+    if result.options is None or not result.graphs:
+        empty = Spectrum(np.zeros(0), np.zeros((0, 0)))
+        none = np.zeros(0, bool)
+        return Stages("two-level", result.points[none], none, np.zeros((0, 2)), none, empty)
+    if result.options.method == "two-level":
+        return _two_level(result.graphs)
+
+    options, parts = result.options, result.layers
+    blocks = [
+        flat_affinity(p.fragments, options.applied_to(p.tuning), options.kernel) for p in parts
+    ]
+    affinity = sparse.block_diag(blocks, format="csr")
+    points = Points.joined([part.fragments.points for part in parts])
+    upper = sparse.triu(affinity, 1)
+    rows = np.random.default_rng(0).permutation(upper.nnz)[: 2 * MOST_LINKS]
+    # Weights span decades, and the faint long links are the ones that do the grouping.
+    weights = 1 + np.log10(upper.data[rows] / upper.data.max(initial=0)) / DECADES
+    links = points.z[np.column_stack([upper.row[rows], upper.col[rows]])]
+    spectrum = leading_eigenpairs(affinity, EIGENVALUES, normalised=options.method == "clustering")
+    induced = np.zeros(len(points), bool)
+    return Stages(options.method, points, induced, links, weights.clip(0), spectrum, upper.nnz)
+
+
+def zoom_of(result: Result) -> float:
+    """How much the stages of given points were magnified; 1 for an image."""
+    if result.members is None:
+        return 1.0
+    return given_points(result.points, "fokker-planck", contract=False)[0]
+
+
+def _two_level(graphs: tuple[Graph, ...]) -> Stages:
+    parts = [graph.fragments for graph in graphs]
+    points = Points.joined([part.points for part in parts])
+    induced = np.concatenate([np.full(len(p.points), p.kind == "induced") for p in parts])
+    spectrum = leading_eigenpairs(sparse.block_diag(list(map(walk_affinity, graphs))), EIGENVALUES)
+    # A fragment's entry is spread over its points, so that long and short ones compare.
+    mass = np.concatenate([walk_mass(graph) for graph in graphs])
+    sizes = np.concatenate([part.runs.sizes for part in parts])
+    density = np.repeat(spectrum.vectors / np.sqrt(mass + 1e-12)[:, None], sizes, axis=0)
+
+    z, heading, belief = _link_ends(graphs)
+    rows = np.argsort(-belief)[:MOST_LINKS]
+    (start, stop), (out, back) = z[rows].T, heading[rows].T
+    links = bridge(start, out, stop, back, np.linspace(0, 1, 13)[:, None]).T
+    return Stages(
+        "two-level",
+        points,
+        induced,
+        links,
+        belief[rows],
+        Spectrum(spectrum.values, density),
+        len(belief),
+    )
+
+
+def _link_ends(
+    graphs: tuple[Graph, ...], *, corners: bool = True
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each link, the positions and headings of its two ends, and the belief in it."""
+    columns = []
+    for graph in graphs:
+        kept = corners | (graph.links.kind == LinkKind.CONTINUE)
+        ends = np.column_stack([graph.links.a, graph.links.b])[kept]
+        columns.append((graph.ends.z[ends], graph.ends.heading[ends], graph.belief[kept]))
+    z, heading, belief = map(np.concatenate, zip(*columns))
+    return z, heading, belief
+
+
+def field_of(result: Result, scene: Scene) -> np.ndarray:
+    """The completion field of the gaps that links span, peaking at the belief in each.
+
+    It is the square root of the density, which shows the flanks.
+    """
+    field = np.zeros(scene.canvas.shape, np.float32)
+    for graph in result.graphs:
+        kernel: str | KernelFunction = result.options.kernel if result.options else "fokker-planck"
+        if isinstance(kernel, str):
+            spread, blur = graph.tuning.spread, graph.tuning.angle_blur
+            kernel = make_kernel(kernel, spread=spread, position_blur=SHARP, angle_blur=blur)
+        z, heading, belief = _link_ends((graph,), corners=False)
+        live = belief > FAINTEST
+        own = completion_field(
+            scene.place(z[live]), heading[live], belief[live] ** 2, kernel, field.shape
+        )
+        field = np.maximum(field, own)
+    return np.sqrt(field)
