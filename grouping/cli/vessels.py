@@ -1,0 +1,75 @@
+"""`vgroup vessels`: fundus photographs or vessel masks to vessels, trees and measurements."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from grouping.batch import Inputs, Job, Outcome, Settings, Task, find_inputs
+from grouping.cli import _options
+from grouping.cli._progress import run
+from grouping.io.pairing import paired, without_companions
+
+MEASURES = ("vessels", "density", "fractal_dimension", "width_px", "tortuosity", "avr")
+BYTES_PER_PIXEL = 50  # peak memory on a photograph
+# What each further input is called, by the argument of `grouping.retina.analyse` that takes it.
+COMPANIONS = {"mask": "mask", "av": "artery/vein map", "disc": "disc mask", "fov": "field mask"}
+
+
+def _files(flag: str, role: str, text: str) -> Callable:
+    path = click.Path(readable=False)
+    return click.option(flag, role, type=path, multiple=True, metavar="PATH", help=text)
+
+
+@click.command()
+@click.argument("photos", nargs=-1, type=click.Path(readable=False))
+@_files("--masks", "mask", "Vessel masks or probability maps: a file, a folder or a pattern.")
+@_files("--av", "av", "Artery/vein maps: red and blue, or 1 for artery and 2 for vein.")
+@_files("--discs", "disc", "Masks of the optic disc.")
+@_files("--fov", "fov", "Masks of the field of view. A single file serves every image.")
+@_options.pixel_size
+@_options.page
+@_options.batch
+def command(photos: tuple[str, ...], settings: Settings, **options: Any) -> None:
+    """Turn fundus photographs, vessel masks or both into vessels, trees and measurements.
+
+    PHOTOS are files, folders or quoted patterns. Masks are matched to them by name, such as
+    x_mask.png to x.jpg. This is a research tool and no medical device.
+
+    \b
+    Examples:
+      vgroup vessels photos/
+      vgroup vessels photos/ --masks masks/ -o results --pixel-size-um 6.5
+      vgroup vessels --masks masks/ --av av/ --discs discs/
+    """
+    names = {"photo": photos} | {role: options.pop(role) for role in COMPANIONS}
+    if not (photos or names["mask"] or names["av"]):
+        raise click.UsageError("give photographs, --masks, or both")
+    found = {role: find_inputs(paths, settings.out) for role, paths in names.items() if paths}
+    primary = next(iter(found))
+    options = dict(sorted(options.items()), primary=primary)
+    inputs = _matched(found.pop(primary), found)
+    run(inputs, Job("vessels", _work, options, MEASURES, BYTES_PER_PIXEL), settings)
+
+
+def _matched(eyes: Inputs, companions: dict[str, Inputs]) -> Inputs:
+    items = list(eyes.items)
+    for files in companions.values():
+        items = without_companions(items, files.items)
+    if not items:
+        raise click.UsageError("the same files are given twice, as images and as their masks")
+    for role, files in companions.items():
+        only = files.items[0]
+        if len(files.items) == 1 and (role == "fov" or len(items) == 1):
+            items = [replace(i, companions={**i.companions, role: only.path}) for i in items]
+        else:
+            items = paired(items, files.items, role, COMPANIONS[role])
+    return replace(eyes, items=items)
+
+
+def _work(task: Task) -> Outcome:
+    """Imported here, so that only the workers pay for the numerical libraries."""
+    from grouping.io.retina_task import analyse_item
+
+    return analyse_item(task)

@@ -1,0 +1,49 @@
+"""The work of `vgroup vessels` on one eye: read, analyse, and write the files."""
+
+from dataclasses import asdict
+from typing import Any
+
+from grouping.batch.records import Outcome, Task
+from grouping.io.images import read_image, read_picture
+from grouping.io.rasters import write_png
+from grouping.io.results import write_result
+from grouping.io.retina import draw_retina, view_of, write_maps, write_swc, write_tables
+from grouping.retina import Retina, analyse
+
+
+def analyse_item(task: Task) -> Outcome:
+    """The item's own file is what the option "primary" says: "photo", "mask" or "av"."""
+    options, folder = task.options, task.folder
+    pixel_size = options["pixel_size_um"]
+    picture = read_picture(task.item.path, page=options["page"])
+    images: dict[str, Any] = {role: read_image(path) for role, path in task.item.companions.items()}
+    images[options["primary"]] = picture.pixels
+    retina = analyse(**images, pixel_size_um=pixel_size)
+
+    write_tables(folder, retina, pixel_size)
+    view = None
+    if not task.tables_only:
+        view = view_of(picture.pixels if options["primary"] == "photo" else retina.mask, retina)
+        write_maps(folder, retina)
+        write_swc(folder / "trees.swc", retina, pixel_size)
+        write_png(folder / "overlay.png", draw_retina(view.image, retina, view.layers[0].colours))
+        write_result(
+            folder / "result.json",
+            retina.units,
+            source=task.item.source,
+            options=options,
+            rows=retina.vessels,
+            width=retina.mask.shape[1],
+            height=retina.mask.shape[0],
+            disc=retina.disc and asdict(retina.disc),
+            flags=retina.flags,
+        )
+    notes = [picture.note, *retina.notes]
+    return Outcome(retina.summary, retina.flags, notes, _message(retina), view)
+
+
+def _message(retina: Retina) -> str:
+    counts = {name: retina.summary[name] for name in ("vessels", "bifurcations", "crossings")}
+    if not retina.vessels:
+        return "no vessels"
+    return ", ".join(f"{n} {name[:-1] if n == 1 else name}" for name, n in counts.items())

@@ -1,0 +1,87 @@
+"""Masks, probability maps and artery/vein maps, as people and networks save them."""
+
+import cv2
+import numpy as np
+
+from grouping.errors import InputError
+from grouping.lift.tones import sample
+
+# In a map, this share of the pixels lies within this share of its range from the background.
+# A photograph's black surround is under 0.6 of it, and is told from a background by thickness.
+BACKGROUND_SHARE, BACKGROUND_LEVEL = 0.6, 0.06
+THICKEST = 0.1  # share of the shorter side; anything thicker is a field of view and no vessel
+LIKELY, POSSIBLE = 0.5, 0.25  # probabilities: a vessel, and a faint stretch of one
+
+
+def probabilities(image: np.ndarray) -> np.ndarray:
+    """A mask or a probability map as uint8, 255 for a vessel, whichever way round it was drawn."""
+    if image.dtype == bool:
+        image = np.minimum(image.view(np.uint8), 1)
+    if image.ndim == 3:  # the distance from the background's colour
+        background = np.median(sample(image), axis=0)
+        channels = (np.abs(image[..., k] - np.float32(background[k])) for k in range(3))
+        image = np.maximum.reduce(list(channels))
+    low, high = float(image.min()), float(image.max())
+    if low == high:
+        return np.zeros(image.shape, np.uint8)
+    if low < 0:  # a network's logits
+        image, low, high = np.tanh(image / np.float32(2)), -1, 1
+    elif image.dtype.kind != "f" and high - low <= 8:  # numbered classes, such as artery and vein
+        image, low, high = (image != np.median(sample(image))).view(np.uint8), 0, 1
+    if image.dtype not in (np.uint8, np.uint16):
+        image = image.astype(np.float32)
+    levels = cv2.convertScaleAbs(image, alpha=255 / (high - low), beta=-255 * low / (high - low))
+    return 255 - levels if np.median(sample(levels)) > 127 else levels
+
+
+def is_map(image: np.ndarray) -> bool:
+    """Whether an image given as a photograph is really a mask or a probability map."""
+    pixels = sample(image).astype(np.float32)
+    off = np.abs(pixels - np.median(pixels, axis=0)).reshape(len(pixels), -1).max(1)
+    if np.mean(off <= BACKGROUND_LEVEL * off.max()) < BACKGROUND_SHARE:
+        return False
+    step = max(min(image.shape[:2]) // 300, 1)
+    shown = probabilities(np.ascontiguousarray(image[::step, ::step])) > 255 * BACKGROUND_LEVEL
+    depth = cv2.distanceTransform(shown.view(np.uint8), cv2.DIST_L2, 3).max()
+    # A mask's ground is black or white, where that of a plain photograph is a tone with noise.
+    ground, ends = np.median(pixels), (pixels.min(), pixels.max())
+    plain = min(abs(ground - end) for end in ends) <= BACKGROUND_LEVEL * off.max()
+    return bool(plain and depth < max(THICKEST * min(shown.shape), 10))
+
+
+def likely_vessels(levels: np.ndarray) -> np.ndarray:
+    """The mask of a probability map, with the faint stretches that join its likely ones."""
+    mask = levels > 255 * LIKELY
+    possible = levels > 255 * POSSIBLE
+    if np.count_nonzero(possible) == np.count_nonzero(mask):
+        return mask
+    # Only the crest of a faint stretch, since the fringe of every vessel is faint too.
+    crest = possible & (levels >= 0.7 * cv2.dilate(levels, np.ones((3, 3), np.uint8)))
+    count, piece = cv2.connectedComponents((mask | crest).view(np.uint8))
+    anchored = np.bincount(piece[mask], minlength=count) > 0
+    return anchored[piece]
+
+
+def region_of(image: np.ndarray) -> np.ndarray:
+    """A disc or field mask: where the image is nearer its brightest value than its darkest."""
+    grey = image.max(2) if image.ndim == 3 else image
+    low, high = float(grey.min()), float(grey.max())
+    return grey > ((low + high) / 2 if high > low else 0)
+
+
+def has_kinds(image: np.ndarray) -> bool:
+    """Whether a mask is drawn in red and blue."""
+    return image.ndim == 3 and {-1, 1} <= set(np.unique(kinds_of(sample(image)[None])))
+
+
+def kinds_of(image: np.ndarray) -> np.ndarray:
+    """1 on arteries and -1 on veins, from red and blue or from the numbers 1 and 2."""
+    if image.ndim == 3:
+        red, _, blue = (image[..., k] > image.max() / 2 for k in range(3))
+        return red.view(np.int8) - blue.view(np.int8)
+    if image.dtype == bool or image.max() > 4 or (image != np.rint(image)).any():
+        raise InputError(
+            "an artery/vein map has red arteries and blue veins, "
+            "or the values 1 for artery, 2 for vein and 3 for both"
+        )
+    return (image == 1).view(np.int8) - (image == 2).view(np.int8)

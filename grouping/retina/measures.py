@@ -1,0 +1,99 @@
+"""Measurements of vessels and of bifurcations, in pixels. NaN is what cannot be measured."""
+
+import numpy as np
+
+from grouping.curves.runs import Runs
+from grouping.retina.lines import Lines
+from grouping.retina.trees import Trees
+
+# Centre lines are smoothed over this many widths plus px to each side before their curvature is
+# taken. Less reads the steps of pixels as bends; more flattens real ones.
+SMOOTHING, SMOOTHING_PX = 0.75, 4
+STRAIGHT = 0.06  # radians over that span; a smaller turn does not start a new bend
+# In widths of the parent: the stretch of each arm that a bifurcation is measured on.
+ARM_FROM, ARM_TO = 1.0, 5.0
+
+
+def mean_width(lines: Lines, where: np.ndarray | bool = True) -> np.ndarray:
+    """Each vessel's mean width along those of its points in `where` that are clear of junctions."""
+    weight = lines.runs.steps(lines.z) * (lines.clear & where)
+    return _ratio(lines.runs.sum(weight * lines.width), lines.runs.sum(weight))
+
+
+def measure_vessels(lines: Lines) -> dict[str, np.ndarray]:
+    """Columns of `vessels.csv`."""
+    runs = lines.runs
+    steps = runs.steps(lines.z)
+    length = runs.sum(steps)
+    chord = np.abs(lines.z[runs.tips[1::2]] - lines.z[runs.tips[::2]])
+    half = (SMOOTHING * runs.mean(lines.width) + SMOOTHING_PX).astype(np.intp)[runs.owner]
+    smooth = runs.smooth(runs.smooth(lines.z, half), half)
+    turn, span = _turning(runs, smooth, half)
+    return {
+        "length_px": length,
+        "width_px": mean_width(lines),
+        # A vessel that comes back to within its own width has no chord to speak of.
+        "tortuosity": _ratio(
+            length, chord * (chord > np.minimum(runs.mean(lines.width), length / 2))
+        ),
+        "curvature_per_px": _ratio(runs.sum(np.abs(turn) * steps), runs.sum(span * steps)),
+        "tortuosity_density_per_px": _ratio(
+            _twisting(runs, runs.smooth(lines.z, half // 3), turn), length
+        ),
+        "seen_share": _ratio(runs.sum(steps * lines.seen), length),
+    }
+
+
+def measure_forks(lines: Lines, trees: Trees) -> dict[str, np.ndarray]:
+    """Columns of `junctions.csv`, a row for each vessel that has a parent."""
+    runs = lines.runs
+    branch = np.flatnonzero(trees.fork >= 0)
+    fork = trees.fork[branch]
+    size = lines.width[fork] + 1
+    near, far = (np.rint(widths * size).astype(np.intp) for widths in (ARM_FROM, ARM_TO))
+    clear = np.concatenate([[0], np.cumsum(lines.clear)])
+    total = np.concatenate([[0], np.cumsum(lines.clear * lines.width)])
+
+    def arm(start: np.ndarray, way: int) -> tuple[np.ndarray, np.ndarray]:
+        """Its direction and its width; NaN if the vessel ends before it is clear of the fork."""
+        low, high = runs.offsets[runs.owner[start]], runs.offsets[runs.owner[start] + 1] - 1
+        a, b = (np.clip(start + way * steps, low, high) for steps in (near, far))
+        direction = np.where(np.abs(b - a) >= near, lines.z[b] - lines.z[a], np.nan)
+        a, b = np.minimum(a, b), np.maximum(a, b)
+        return direction, _ratio(total[b] - total[a], clear[b] - clear[a])
+
+    (_, trunk), (onward, main), (aside, side) = (
+        arm(fork, -1),
+        arm(fork, 1),
+        arm(runs.offsets[branch], 1),
+    )
+    return {
+        "angle_deg": np.degrees(np.abs(np.angle(aside * np.conj(onward)))),
+        "width_ratio": np.minimum(main, side) / np.maximum(main, side),
+        "area_ratio": (main**2 + side**2) / trunk**2,
+    }
+
+
+def _ratio(over: np.ndarray, under: np.ndarray) -> np.ndarray:
+    return np.divide(over, under, out=np.full(len(over), np.nan), where=under > 0)
+
+
+def _turning(runs: Runs, z: np.ndarray, half: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The turn at each point and the length that it takes; both 0 too near an end to tell."""
+    before, after = z - z[runs.shifted(-half)], z[runs.shifted(half)] - z
+    inland = np.minimum(runs.rank, runs.sizes[runs.owner] - 1 - runs.rank) >= half
+    return np.angle(after * np.conj(before)) * inland, (np.abs(before) + np.abs(after)) / 2 * inland
+
+
+def _twisting(runs: Runs, z: np.ndarray, turn: np.ndarray) -> np.ndarray:
+    """Grisan's (n − 1) / n × Σ (arc / chord − 1), over the n bends of one hand each."""
+    bent = np.flatnonzero(np.abs(turn) > STRAIGHT)
+    a, b = bent[:-1], bent[1:]
+    flips = (runs.owner[a] == runs.owner[b]) & (turn[a] * turn[b] < 0)
+    starts = np.union1d(runs.offsets[:-1], (a + b)[flips] // 2)
+    vessel = runs.owner[starts]
+    stops = np.minimum(np.append(starts[1:], len(z)), runs.offsets[vessel + 1] - 1)
+    along = runs.along(z)
+    excess = (along[stops] - along[starts]) / np.maximum(np.abs(z[stops] - z[starts]), 1) - 1
+    bends = np.bincount(vessel)
+    return (bends - 1) / bends * np.bincount(vessel, np.maximum(excess, 0))

@@ -1,0 +1,152 @@
+"""Link fragments into vessels: the general grouping, then again with the retina's anatomy."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from grouping.curves.completion import bridge
+from grouping.curves.runs import components
+from grouping.graph.competition import compete
+from grouping.graph.junctions import untangle
+from grouping.graph.linking import link
+from grouping.graph.records import Fragments, Graph
+from grouping.graph.tuning import Tuning
+from grouping.kernels import KernelFunction
+from grouping.lift.masks import fill_pinholes
+from grouping.lift.skeleton import trace_mask
+from grouping.lift.tones import at
+from grouping.retina.anatomy import Anatomy, Evidence, facing_pairs, link_odds, read_anatomy
+from grouping.retina.disc import Disc
+from grouping.retina.field import rescaled
+
+# `fit_px` is in the units of `Evidence`.
+VESSELS = Tuning(
+    reach=5.0,
+    reach_growth=0.1,
+    ruled=0.0,
+    spread=0.6,
+    position_blur=0.08,
+    angle_blur=0.25,
+    curvature=0.3,
+    bend=0.3,
+    fit=2.0,
+    fit_px=9.0,
+    junction=8.75,
+    corner=7.0,
+    overlap=7.0,
+    gap=5.0,
+    distance=0.7,
+    width=3.0,
+    colour=0.0,
+    taper=0.5,
+    junction_taper=0.5,
+    context=0.3,
+    long_contour=15.0,
+    persistence=0.85,
+)
+# Taken off every score after the walks: doubtful links are kept until anatomy has judged them.
+BENEFIT_OF_DOUBT = 3.5
+# In widths. Forks lie close together in the retina, and more would merge them into one junction.
+KNOT, MARGIN = 0.8, 0.1
+RADIAL = 0.6  # half log odds that a long fragment which points at the disc runs away from it
+TANGLE, TANGLE_TRUST = 0.7, 0.3  # within this many radii of the disc's centre, junctions say little
+FAINT = 3.0  # the log odds between a gap with a faint vessel all along it and one with none
+MIXED = 0.5  # a link is cut if the product of the kinds on its two sides is under minus this
+CUT_KIND, CUT_SCORE = 0.5, 0.1  # in disc radii: what likeness and score weigh against a cut
+
+
+@dataclass(frozen=True)
+class Method:
+    """The parts of the grouping, for those who study it."""
+
+    kernel: str | KernelFunction = "fokker-planck"
+    tuning: Tuning = VESSELS
+    passes: int = 2  # in which anatomy rescores the links and they compete again
+
+
+@dataclass(frozen=True)
+class Network:
+    graph: Graph
+    anatomy: Anatomy
+    unit: float  # px, as in `Evidence`
+
+
+def trace_vessels(mask: np.ndarray) -> Fragments:
+    """The stretches of a vessel mask between its junctions."""
+    traced = trace_mask(fill_pinholes(mask))
+    return untangle(
+        traced, split=False, knot=KNOT, overlapped=np.inf, abreast=np.inf, margin=MARGIN
+    )
+
+
+def link_vessels(
+    fragments: Fragments,
+    artery: np.ndarray,
+    disc: Disc | None,
+    diameter: float,
+    *,
+    faint: np.ndarray | None = None,
+    method: Method,
+) -> Network:
+    """`artery` is each fragment's own evidence, and `faint` an image of any size from 0 to 1."""
+    unit = float(np.average(fragments.points.width, weights=fragments.points.arc)) / 3
+    tuning = replace(method.tuning, fit_px=method.tuning.fit_px * unit)
+    graph = link(fragments, tuning, method.kernel)
+    seen = graph.links.score - BENEFIT_OF_DOUBT + _faint_odds(graph, faint)
+    graph = _competed(graph, seen)
+
+    ends = graph.ends
+    outward, trust = np.zeros(len(fragments)), np.ones(len(ends.z))
+    if disc is not None:
+        away = np.abs(ends.z - disc.z)
+        outward = RADIAL * (away[1::2] - away[::2]) / (ends.length[::2] + 15 * unit)
+        trust = np.where(away < TANGLE * disc.radius, TANGLE_TRUST, 1)
+    evidence = Evidence(artery, outward, trust, facing_pairs(fragments, diameter), unit)
+
+    anatomy = read_anatomy(graph, evidence, np.zeros(len(ends.z), bool))
+    for _ in range(method.passes):
+        graph = _competed(graph, seen + link_odds(graph, anatomy, evidence))
+        whole = graph.partner
+        if disc is not None:
+            graph = _cut_at_disc(graph, anatomy, disc)
+        anatomy = read_anatomy(graph, evidence, graph.partner != whole)
+    if method.passes:
+        kind = np.tanh(anatomy.artery.fragment)
+        alike = kind[graph.links.a // 2] * kind[graph.links.b // 2] > -MIXED
+        graph = replace(graph, won=graph.won & alike)
+    return Network(graph, anatomy, unit)
+
+
+def _competed(graph: Graph, score: np.ndarray) -> Graph:
+    links = replace(graph.links, score=score)
+    belief, won = compete(links, len(graph.ends.z))
+    return replace(graph, links=links, belief=belief, won=won)
+
+
+def _faint_odds(graph: Graph, faint: np.ndarray | None) -> np.ndarray | float:
+    """What each link gains or loses by the faint evidence where it leaves the mask."""
+    if faint is None:
+        return 0.0
+    assert graph.fragments.footprint is not None
+    ends, a, b, ink = graph.ends, graph.links.a, graph.links.b, graph.fragments.footprint.ink
+    t = np.linspace(0.05, 0.95, 10)[:, None]
+    path = bridge(ends.z[a], ends.heading[a], ends.z[b], ends.heading[b], t)
+    bare = at(ink, path) == 0
+    seen = at(faint, rescaled(path, ink.shape, faint.shape)) - 0.5
+    return FAINT * (seen * bare).sum(0) / (bare.sum(0) + 2)
+
+
+def _cut_at_disc(graph: Graph, anatomy: Anatomy, disc: Disc) -> Graph:
+    """A curve that passes over the disc is two vessels, which both start there."""
+    links, count = graph.links, len(graph.fragments)
+    away, won = np.abs(graph.ends.z - disc.z) / disc.radius, np.flatnonzero(graph.won)
+    a, b = links.a[won], links.b[won]
+    curve = components(count, a // 2, b // 2)
+    passes = np.bincount(np.repeat(curve, 2), (graph.partner < 0) & (away > 1.3), count) == 2
+    kind = np.tanh(0.3 * anatomy.artery.behind)
+    cost = (away[a] + away[b]) / 2 + CUT_KIND * kind[a] * kind[b] + CUT_SCORE * links.score[won]
+    rows = np.flatnonzero((np.minimum(away[a], away[b]) < 1) & passes[curve[a // 2]])
+    rows = rows[np.argsort(cost[rows], kind="stable")]
+    kept = graph.won.copy()
+    kept[won[rows[np.unique(curve[a[rows] // 2], return_index=True)[1]]]] = False
+    return replace(graph, won=kept)

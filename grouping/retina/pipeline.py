@@ -1,0 +1,160 @@
+"""`analyse`: the stages from a photograph or a mask to measured vessels, in order."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grouping.errors import InputError
+from grouping.graph.records import Fragments
+from grouping.retina import quality
+from grouping.retina.calibre import measure_calibres
+from grouping.retina.disc import Disc, find_disc
+from grouping.retina.kinds import evidence_in_map, evidence_in_photo, evidence_in_widths
+from grouping.retina.lines import Lines, vessel_lines
+from grouping.retina.measures import measure_vessels
+from grouping.retina.network import Method, link_vessels, trace_vessels
+from grouping.retina.paint import kind_image, painted
+from grouping.retina.records import UNKNOWN, Retina
+from grouping.retina.scene import Scene, read_scene
+from grouping.retina.summary import COLUMNS, summarise_disc, summarise_vessels, with_micrometres
+from grouping.retina.tables import as_units, junction_rows, vessel_rows
+from grouping.retina.trees import Trees, assemble_trees, find_crossings
+
+FITTING = 0.75  # share of a mask that must be darker than the retina beside it; chance gives 0.5
+
+
+def analyse(
+    photo: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
+    *,
+    av: ArrayLike | None = None,
+    disc: ArrayLike | None = None,
+    fov: ArrayLike | None = None,
+    pixel_size_um: float | None = None,
+    method: Method | None = None,
+) -> Retina:
+    """Find, group and measure the vessels of a fundus photograph, of a vessel mask, or of both.
+
+    `mask` is binary or a probability map. `av` has red arteries and blue veins, or the values 1
+    and 2. `disc` and `fov` are masks of the optic disc and of the field of view.
+
+    >>> mask = np.zeros((100, 100), bool)
+    >>> mask[48:53, 5:95] = mask[5:95, 48:53] = True
+    >>> [junction["kind"] for junction in analyse(mask=mask).junctions]
+    ['crossing']
+    """
+    if pixel_size_um is not None and not 0 < pixel_size_um < math.inf:
+        raise InputError(f"the pixel size must be a positive length, not {pixel_size_um}")
+    given = {"photograph": photo, "mask": mask, "artery/vein map": av, "disc mask": disc}
+    retina = _analyse_scene(read_scene(given | {"field mask": fov}), method or Method())
+    return replace(
+        retina,
+        vessels=[with_micrometres(row, pixel_size_um) for row in retina.vessels],
+        summary=with_micrometres(dict.fromkeys(COLUMNS) | retina.summary, pixel_size_um),
+    )
+
+
+def _analyse_scene(scene: Scene, method: Method) -> Retina:
+    shape, remarks = scene.mask.shape, _Remarks()
+    if not 0 < np.count_nonzero(scene.mask) <= quality.DENSEST * scene.mask.size:
+        return _unusable(scene, "it is too dense" if scene.mask.any() else "no vessels were found")
+    fragments = trace_vessels(scene.mask)
+    if not 0 < len(fragments) <= quality.MOST_FRAGMENTS:
+        return _unusable(scene, "it is speckled" if len(fragments) else "no vessels were found")
+
+    evidence, view = _kind_evidence(scene, fragments, remarks)
+    disc = scene.disc or find_disc(fragments.points, shape, scene.diameter, view)
+    artery = evidence_in_widths(fragments, scene.diameter) if evidence is None else evidence
+    network = link_vessels(
+        fragments, artery, disc, scene.diameter, faint=scene.faint, method=method
+    )
+    lines, pixels, vessel = vessel_lines(network, disc)
+    if not len(lines):
+        return _unusable(scene, "no vessels were found")
+    if scene.source != "mask" and (fault := quality.fault_of_picture(scene, lines, disc)):
+        return _unusable(scene, fault)
+
+    kind = np.sign(lines.artery).astype(np.intp) * (evidence is not None)
+    trees = assemble_trees(lines, kind, disc, network.unit)
+    crossings = find_crossings(lines, trees, network.unit)
+    measures = measure_vessels(lines)
+    rows = vessel_rows(lines, trees, kind, measures)
+    summary = summarise_vessels(lines, measures, kind, scene.diameter)
+    summary |= _summarise_eye(scene, lines, trees, kind, disc, remarks)
+    return Retina(
+        mask=scene.mask,
+        labels=painted(shape, pixels, vessel + 1),
+        trees=painted(shape, pixels, trees.tree[vessel] + 1),
+        kinds=kind_image(scene.mask, pixels, vessel, lines, kind, crossings),
+        field=scene.field,
+        disc=disc,
+        units=as_units(lines, rows),
+        widths=tuple(np.split(lines.width, lines.runs.offsets[1:-1])),
+        vessels=rows,
+        junctions=junction_rows(lines, trees, crossings),
+        summary=summary | {"crossings": len(crossings.z)},
+        flags=tuple(remarks.flags),
+        notes=tuple(remarks.notes),
+        graph=network.graph,
+    )
+
+
+class _Remarks:
+    def __init__(self) -> None:
+        self.flags: list[str] = []
+        self.notes: list[str] = []
+
+
+def _kind_evidence(scene: Scene, fragments: Fragments, remarks: _Remarks) -> tuple:
+    """The evidence for artery and vein if there is any, and the photograph if it fits the mask."""
+    evidence, view = None, scene.view
+    if view is not None and not scene.bright:
+        looks = evidence_in_photo(fragments, view)
+        if looks.darker < FITTING:
+            remarks.flags.append("the photograph was not used: it does not show the mask's vessels")
+            view = None
+        else:
+            evidence = looks.evidence
+    if scene.kinds is not None:
+        return evidence_in_map(fragments, scene.kinds), view
+    if evidence is None:
+        remarks.notes.append("no kinds or calibres: they need a photograph or an artery/vein map")
+    return evidence, view
+
+
+def _summarise_eye(
+    scene: Scene, lines: Lines, trees: Trees, kind: np.ndarray, disc: Disc | None, remarks: _Remarks
+) -> dict[str, Any]:
+    row: dict[str, Any] = {
+        "trees": int(trees.tree.max()) + 1,
+        "bifurcations": int((trees.parent >= 0).sum()),
+        "density": np.count_nonzero(scene.mask & scene.field) / np.count_nonzero(scene.field),
+        "field_diameter_px": scene.diameter,
+        "vessels_from": scene.source,
+    }
+    if quality.main_length(lines, scene.diameter) < quality.FAIR_MAIN_LENGTH:
+        remarks.flags.append("few vessels: the picture may be blurred, dark or cropped")
+    if disc is None:
+        remarks.flags.append("no optic disc found")
+        return row
+    if kind.any() and not disc.measured:
+        remarks.flags.append("no calibres: the disc's edge was not found")
+    elif kind.any():
+        calibres = measure_calibres(lines, trees, kind, disc, scene.field)
+        row |= calibres.columns
+        remarks.flags.extend(filter(None, [calibres.flag]))
+    return row | summarise_disc(disc)
+
+
+def _unusable(scene: Scene, fault: str) -> Retina:
+    """No vessels and no numbers. A user's mask is kept as it is."""
+    what = "vessel mask" if scene.source == "mask" else "fundus picture"
+    mask = scene.mask & (scene.source == "mask")
+    labels, trees = np.zeros((2, *mask.shape), np.int32)
+    kinds, flags = mask * np.uint8(UNKNOWN), (f"not a usable {what}: {fault}",)
+    return Retina(
+        mask, labels, trees, kinds, scene.field, None, (), (), [], [], {}, flags, (), None
+    )
