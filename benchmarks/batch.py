@@ -3,10 +3,11 @@
     python -m benchmarks.batch [--images 1000] [--data DIR]
 
 The images are drawn here, or are copies of the DRIVE vessel masks under DIR. The gain from two
-jobs is in wall-clock time, so it needs two idle cores.
+jobs is in wall-clock time, so it needs two idle cores; "cores they got" tells if it had them.
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -31,6 +32,7 @@ CURVES = 20
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    cpu_seconds: float
     mib: list[float]  # of all its processes together, as each image was finished
 
 
@@ -55,7 +57,7 @@ def fill(folder: Path, count: int, data: Path | None) -> None:
 
 
 def segment(images: Path, out: Path, *options: str) -> Run:
-    start, mib = time.perf_counter(), []
+    start, cpu, mib = time.perf_counter(), _children_cpu(), []
     command = [*VGROUP, "segment", str(images), "-o", str(out), *options]
     with psutil.Popen(command, stdout=subprocess.PIPE) as main:
         family: list[psutil.Process] = []
@@ -65,7 +67,12 @@ def segment(images: Path, out: Path, *options: str) -> Run:
                 mib.append(sum(one.memory_info().rss for one in family) / 2**20)
     if main.returncode:
         raise SystemExit("vgroup segment failed")
-    return Run(time.perf_counter() - start, mib)
+    return Run(time.perf_counter() - start, _children_cpu() - cpu, mib)
+
+
+def _children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def kilobytes(folder: Path) -> float:
@@ -83,6 +90,8 @@ def measure(count: int, data: Path | None = None) -> dict[str, float]:
         return {
             "seconds with 1 job": first.seconds,
             "2 jobs, times as fast": first.seconds / parallel.seconds,
+            "2 jobs, cores they got": parallel.cpu_seconds / parallel.seconds,
+            "2 jobs, CPU time over 1 job's": parallel.cpu_seconds / first.cpu_seconds,
             "peak MiB in the first tenth": max(first.mib[:tenth]),
             "peak MiB in the last tenth": max(first.mib[-tenth - 1 :]),
             "resuming, % of the first run": 100 * again.seconds / first.seconds,

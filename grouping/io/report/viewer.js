@@ -117,7 +117,7 @@ class Viewer {
     box.onchange = () => {
       this.hidden[box.checked ? "delete" : "add"](name);
       element.style.display = box.checked ? "" : "none";
-      this.backdrop.style.opacity = this.hidden.has("curves") ? 1 : 0.6;
+      this.picture.classList.toggle("faded", !this.hidden.has("curves"));
     };
     box.onchange();
     return html("label", {}, box, ` ${name}`);
