@@ -80,7 +80,8 @@ def _group(layers: list[Layer], shape: tuple[int, ...], options: Options) -> Res
     top = min(filter(None, (options.top, options.units)), default=None)
     labels, units = rank_units(found, found.kept & (found.length >= options.min_length), shape, top)
     points = Points.joined([layer.fragments.points for layer in layers])
-    return Result(labels, units, " and ".join(layer.name for layer in layers), points, graphs)
+    features = " and ".join(layer.name for layer in layers)
+    return Result(labels, units, features, points, graphs, layers=tuple(layers), options=options)
 
 
 def _two_level(

@@ -14,6 +14,8 @@ from grouping.errors import InputError
 
 if TYPE_CHECKING:
     from grouping.graph.records import Graph
+    from grouping.lift.choose import Layer
+    from grouping.options import Options
 
 
 @dataclass(frozen=True)
@@ -102,3 +104,5 @@ class Result:
     points: Points
     graphs: "tuple[Graph, ...]" = ()  # of the two-level method, one a kind of contour
     members: np.ndarray | None = None  # from `group_points`: each point's unit, or 0
+    layers: "tuple[Layer, ...]" = ()  # as they were lifted
+    options: "Options | None" = None

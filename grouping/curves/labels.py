@@ -47,7 +47,11 @@ def _uppermost(fragments: Fragments, curves: Curves, z: np.ndarray) -> np.ndarra
     """
     rows = np.flatnonzero(curves.runs.rank % np.maximum(curves.width / 4, 1).astype(np.intp) == 0)
     tree = cKDTree(as_xy(curves.z[rows]), balanced_tree=False, compact_nodes=False)
-    distance, found = tree.query(as_xy(z), range(1, min(RIVALS, len(rows)) + 1))
+    # The pixels of one cell have the same rivals.
+    cell = max(int(np.median(curves.width[rows]) / 3), 1)
+    corners, place = np.unique(np.rint(z / cell), return_inverse=True)
+    found = tree.query(as_xy(corners * cell), range(1, min(RIVALS, len(rows)) + 1))[1][place]
+    distance = np.abs(curves.z[rows][found] - z[:, None])
     used = np.flatnonzero(np.bincount(found.ravel(), minlength=len(rows)))
     flaws = np.zeros(len(curves.z))
     flaws[rows[used]] = _flaws(fragments, curves, rows[used])

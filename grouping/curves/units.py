@@ -91,8 +91,8 @@ def rank_units(
     labels = np.zeros(shape, np.int32)
     label = number[found.pixel_unit]
     # Backward, so that where two kinds of contour meet, the one that was found first shows.
-    painted = np.flatnonzero(label)[::-1]
-    labels.ravel()[found.pixels[painted]] = label[painted]
+    painted = slice(None) if label.all() else np.flatnonzero(label)
+    labels.ravel()[found.pixels[painted][::-1]] = label[painted][::-1]
 
     offsets = Runs.of_sizes(found.sizes).offsets
     columns = (offsets[:-1], offsets[1:], found.salience, found.closed, found.length, found.width)

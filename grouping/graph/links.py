@@ -16,8 +16,7 @@ HALF_FAN = 1.3  # radians; across a gap, an end sees nothing farther off its hea
 INKED = 0.22  # a stretch over ink counts as this much of a gap
 BLUNT = 0.06  # the taper that a blunt end may show
 BARE = 0.45  # a link with this share off the ink counts as a gap
-BURIED = 10.0
-STUB = 1.5  # widths
+BURIED = 10.0  # the loss in score of an edge that would run inside a filled shape
 TINY = 1e-9
 
 
@@ -39,13 +38,18 @@ def propose_links(
     gap = distance * (bare + INKED * (1 - bare))
     fit, fall = _kernel_terms(kernel, distance / reach, off_a[rows], off_b[rows], gap / reach)
     # Over ink, misfit is more often the tracing's fault than a sign of two curves.
-    fit = np.where(bare < BARE, -tuning.tail * np.log1p(-fit / tuning.tail), fit)
+    unbroken = (bare < BARE) | (distance < tuning.nick * (ends.width[a] + ends.width[b] + 2) / 2)
+    fit = np.where(unbroken, -tuning.tail * np.log1p(-fit / tuning.tail), fit)
     prior = np.where(meet, tuning.junction, tuning.overlap)
     score = prior + (tuning.gap - prior) * np.minimum(bare / BARE, 1) + fit + tuning.distance * fall
     score -= np.log(_slack(ends, a, tuning) * _slack(ends, b, tuning))
     score -= BURIED * _buried(fragments, ends, a, b)
-    corner = meet & _at_corner(fragments, ends)[[a, b]].all(0)
-    corner &= score < tuning.corner
+    arms, stub = fragments.arms, _stubs(fragments, ends, tuning)
+    score -= tuning.stem * (bare > BARE) * ((arms[a] > 2) | (arms[b] > 2))
+    place = fragments.junction + 1
+    bent = meet & (np.bincount(place, ~stub)[place[a]] == 2)
+    score = np.where(bent & (stub[a] | stub[b]), np.minimum(score, tuning.corner / 2), score)
+    corner = bent & ~stub[a] & ~stub[b] & (score < tuning.corner)
     score = np.where(corner, tuning.corner, score) - _unlikeness(fragments, ends, a, b, tuning)
     kind = np.where(corner, LinkKind.CORNER, LinkKind.CONTINUE)
     return Links(a, b, kind, score)[np.flatnonzero(score > HOPELESS)]
@@ -76,13 +80,14 @@ def _pairs(fragments: Fragments, ends: Ends, tuning: Tuning) -> tuple[np.ndarray
     return np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(ends.z))
 
 
-def _at_corner(fragments: Fragments, ends: Ends) -> np.ndarray:
-    """Which ends are one of two at their junction. The stub of a sharp tip is not a third."""
-    place, arms = fragments.junction + 1, fragments.arms
-    stub = (
-        (arms == 3) & (arms[np.arange(len(arms)) ^ 1] == 0) & (ends.length < STUB * ends.width + 1)
+def _stubs(fragments: Fragments, ends: Ends, tuning: Tuning) -> np.ndarray:
+    """Which ends are of the stub that thinning leaves in a sharp corner, and no third arm."""
+    arms = fragments.arms
+    return (
+        (arms == 3)
+        & (arms[np.arange(len(arms)) ^ 1] == 0)
+        & (ends.length < tuning.stub * (ends.width + 0.7))
     )
-    return ~stub & (place > 0) & (np.bincount(place, ~stub)[place] == 2)
 
 
 def _slack(ends: Ends, end: np.ndarray, tuning: Tuning) -> np.ndarray:

@@ -28,12 +28,15 @@ class Tuning:
     junction: float = 6.0  # between arms of one junction
     corner: float = 3.0  # round a corner, whatever its angle
     overlap: float = 4.5  # along ink that belongs to another curve
+    stub: float = 1.5  # widths; a shorter third arm is the tip of a corner
     gap: float = 4.5  # across a gap
     # What a link loses.
     distance: float = 0.7  # times the log of the kernel's fall along its axis
     tail: float = 1000.0  # over ink, misfit beyond this counts only by its logarithm
+    nick: float = 0.0  # widths; a shorter gap is forgiven in the same way
     width: float = 5.0  # times the squared log ratio of the widths
     colour: float = 30.0  # times the squared distance of the colours
+    stem: float = 0.0  # for a gap from a junction, where an arm has reason to stop
     strength: float = 0.0  # times the log ratio of the strengths
     sign: float = 0.7  # for opposite contrast
     taper: float = 5.0  # times the taper of each end
@@ -72,19 +75,63 @@ LINES = Tuning(
     colour=25.0,
     context=0.5,
     long_contour=24.0,
+    stem=2.5,
+    least=1.5,
     induces=True,
 )
-BODIES = replace(LINES, gap=2.0, junction=5.0, overlap=4.0, junction_taper=12.0)
-FAINT_LINES = replace(
+
+# Tapered bodies of one size, such as worms: they end where they narrow, and have no gaps.
+BODIES = replace(
+    LINES,
+    angle_blur=0.22,
+    junction=5.5,
+    overlap=4.0,
+    gap=2.0,
+    stub=0.0,
+    stem=0.0,
+    width=3.0,
+    junction_taper=12.0,
+)
+
+# Lines from the filter bank have noisier widths and colours, and more clutter beside them.
+FILTERED_LINES = replace(
     LINES,
     rivals=16,
-    least=6.0,
-    colour=4.0,
-    junction=6.0,
-    overlap=5.0,
-    corner=2.0,
     angle_blur=0.13,
+    curvature=0.6,
+    bend=0.8,
+    junction=6.0,
+    overlap=5.3,
+    gap=5.0,
+    corner=2.0,
+    nick=2.5,
+    stem=0.0,
+    taper=5.0,
+    colour=4.0,
+    context=1.0,
     second_look=True,
+    least=6.0,
+)
+
+# Lines that barely stand out from a rough ground come in short, crooked pieces.
+FAINT_LINES = replace(
+    FILTERED_LINES,
+    reach=7.0,
+    spread=0.45,
+    angle_blur=0.3,
+    position_blur=0.1,
+    curvature=0.0,
+    bend=0.0,
+    fit_px=16.0,
+    gap=5.0,
+    stem=2.0,
+    induces=False,
+    width=1.0,
+    taper=0.0,
+    junction_taper=0.0,
+    corner=3.0,
+    context=0.8,
+    least=6.0,
 )
 
 # An edge has no width to set its reach: that comes from its length.

@@ -47,7 +47,7 @@ def lift(
         lines = filtered_lines(tones, found, region) if found.shows_lines or not auto else None
         if lines is not None:
             name = "bright-lines" if found.sign > 0 else "dark-lines"
-            return [Layer(name, lines, tuning.FAINT_LINES)]
+            return [Layer(name, *lines)]
     if auto or features == "edges":
         return [Layer("edges", photograph_edges(tones, region), tuning.EDGES)]
     if features == "patches":

@@ -13,6 +13,7 @@ PINHOLE_PX = 3  # ...and in any case
 MOST_BORDER_PX, MOST_PIECES = 4_000_000, 50_000  # pieces and holes; each is about a gigabyte
 COMPACT = 3.2  # area over squared thickness: a disc has 0.8, a pac-man 2.6, a worm 7
 LEAST_RADIUS_PX = 4.0  # of a filled shape; a smaller one is a dot
+SAME_SIZE = 0.6  # of the thickest structure; thinner ones wait for a later round
 OVER_LINES = 3.0  # a filled shape is this many times as thick as the lines beside it
 
 
@@ -38,9 +39,10 @@ def find_borders(mask: np.ndarray) -> Borders:
 
 def traceable_borders(mask: np.ndarray) -> Borders | None:
     """The mask's borders, or None if it is a texture too intricate to trace in bounded memory."""
-    if mask.size > MOST_BORDER_PX / 2:
-        changes = (mask[1:] != mask[:-1], mask[:, 1:] != mask[:, :-1])
-        if sum(map(np.count_nonzero, changes)) > MOST_BORDER_PX:
+    if mask.size > MOST_BORDER_PX / 2 and min(mask.shape) > 1:
+        ink = mask.view(np.uint8)
+        down, along = (ink[1:], ink[:-1]), (ink[:, 1:], ink[:, :-1])
+        if cv2.norm(*down, cv2.NORM_L1) + cv2.norm(*along, cv2.NORM_L1) > MOST_BORDER_PX:
             return None
     borders = find_borders(mask)
     return borders if len(borders.runs) <= MOST_PIECES else None
@@ -75,44 +77,51 @@ def _thickest_shapes(mask: np.ndarray, depth: np.ndarray) -> np.ndarray | None:
     if thickest < LEAST_RADIUS_PX:
         return None
     peel = thickest / 4
-    core = depth > peel
-    if not _may_hold_compact(core, thickest - peel):
+    cores = _compact_cores(depth, peel, max(LEAST_RADIUS_PX, SAME_SIZE * thickest))
+    if not cores:
         return None
-    count, part = cv2.connectedComponents(core.view(np.uint8))
-    radius = np.zeros(count, np.float32)
-    np.maximum.at(radius, part[core], depth[core])
-    area = np.bincount(part[core], minlength=count)
-    compact = (area < COMPACT * (2 * (radius - peel) + 1) ** 2) & (radius >= LEAST_RADIUS_PX)
-    if not compact.any():
-        return None
+    shapes = _regrown(mask, depth, [polygon for polygon, _ in cores], peel)
+    lines = mask & ~shapes
+    if not lines.any():
+        return shapes
+    line_radius = 2 * depth[lines].mean() - 1  # across a line, the mean depth is half its radius
+    thick = [polygon for polygon, radius in cores if radius > OVER_LINES * line_radius]
+    if len(thick) == len(cores):
+        return shapes
+    return _regrown(mask, depth, thick, peel) if thick else None
 
-    # Grow the cores back, and take in the sharp tips that rounding left, but not long lines.
-    def grown(chosen: np.ndarray) -> np.ndarray:
-        outside = (~chosen[part]).view(np.uint8)
-        return mask & (cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_5) <= peel + 1)
 
-    shapes = grown(compact)
+def _compact_cores(depth: np.ndarray, peel: float, least: float) -> list[tuple[np.ndarray, float]]:
+    """What is compact, and `least` deep, once `peel` px are gone: its border and its depth."""
+    borders, cores = find_borders(depth > peel), []
+    sizes, most = borders.runs.sizes, 6 * peel + 1
+    likely = (borders.area > 0) & (sizes > 4 * (least - peel)) & (sizes < 6 * COMPACT * most)
+    for k in np.flatnonzero(likely):
+        x, y, columns, rows = cv2.boundingRect(borders.polygons[k])
+        inside = np.zeros((rows, columns), np.uint8)
+        cv2.fillPoly(inside, [borders.polygons[k]], 1, offset=(-x, -y))
+        own = depth[y : y + rows, x : x + columns][inside > 0]
+        radius = float(own.max())
+        if radius >= least and (own > peel).sum() < COMPACT * (2 * (radius - peel) + 1) ** 2:
+            cores.append((borders.polygons[k], radius))
+    return cores
+
+
+def _regrown(
+    mask: np.ndarray, depth: np.ndarray, cores: list[np.ndarray], peel: float
+) -> np.ndarray:
+    """The cores at their full size, with the sharp tips that peeling cut off, but no long lines."""
+    outside = np.ones(mask.shape, np.uint8)
+    for core in cores:  # one call would leave a core within another's hole unfilled
+        cv2.fillPoly(outside, [core], 0)
+    outside |= depth <= peel
+    shapes = mask & (cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_5) <= peel + 1)
     rest = mask & ~shapes
     _, piece, stats, _ = cv2.connectedComponentsWithStats(rest.view(np.uint8))
     short = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT]) < 4 * peel + 3
     attached = np.zeros(len(stats), bool)
     attached[piece[cv2.dilate(shapes.view(np.uint8), None).view(bool)]] = True
-    tips = rest & (short & attached)[piece]
-    lines = rest & ~tips
-    if lines.any():  # across a line, the mean depth is a quarter of its width
-        thick = radius > OVER_LINES * (2 * depth[lines].mean() - 1)
-        if not (compact & thick).any():
-            return None
-        if (compact & ~thick).any():
-            shapes = grown(compact & thick)
-    return shapes | tips
-
-
-def _may_hold_compact(core: np.ndarray, radius: float) -> bool:
-    """A quick test that spares masks of long lines the labelling of their components."""
-    borders = find_borders(core)
-    outer = borders.runs.sizes[borders.area >= 0]
-    return bool(((outer < 12 * COMPACT * (radius + 1)) & (outer > 2 * radius)).any())
+    return shapes | (rest & (short & attached)[piece])
 
 
 def _filled(mask: np.ndarray, borders: Borders, which: np.ndarray) -> np.ndarray:

@@ -6,12 +6,16 @@ import numpy as np
 
 from grouping.graph.junctions import untangle
 from grouping.graph.records import Footprint, Fragments
+from grouping.graph.tuning import FAINT_LINES, FILTERED_LINES, Tuning
 from grouping.lift.drawing import Drawing
 from grouping.lift.lines import find_ridges
 from grouping.lift.masks import fill_pinholes, traceable_borders
 from grouping.lift.skeleton import trace_mask
 from grouping.lift.survey import Survey
 from grouping.lift.tones import at, colours_at, grey_of
+
+# Blur fuses lines where they meet, so more of a junction is dissolved than in a mask.
+KNOT, OVERLAPPED = 2.0, 1.05
 
 
 def drawn_lines(lines: np.ndarray, depth: np.ndarray, drawing: Drawing) -> Fragments:
@@ -29,7 +33,9 @@ def drawn_lines(lines: np.ndarray, depth: np.ndarray, drawing: Drawing) -> Fragm
     return replace(fragments, points=points, footprint=footprint)
 
 
-def filtered_lines(tones: np.ndarray, found: Survey, region: np.ndarray | None) -> Fragments | None:
+def filtered_lines(
+    tones: np.ndarray, found: Survey, region: np.ndarray | None
+) -> tuple[Fragments, Tuning] | None:
     """The lines of the surveyed sign and width, wherever they stand out; None if too many do."""
     ridges = find_ridges(found.sign * grey_of(tones), found.width)
     ink, zoom = ridges.ink, ridges.zoom
@@ -37,7 +43,9 @@ def filtered_lines(tones: np.ndarray, found: Survey, region: np.ndarray | None) 
         ink = ink & region.repeat(zoom, 0).repeat(zoom, 1)
     if (borders := traceable_borders(ink)) is None:
         return None
-    fragments = untangle(trace_mask(fill_pinholes(ink, borders))).rescaled((1 + 1j) / zoom)
+    fragments = untangle(
+        trace_mask(fill_pinholes(ink, borders)), knot=KNOT, overlapped=OVERLAPPED
+    ).rescaled((1 + 1j) / zoom)
     fine, z = fragments.footprint, fragments.points.z
     assert fine is not None
     y, x = np.divmod(fine.pixels, ink.shape[1])
@@ -50,6 +58,6 @@ def filtered_lines(tones: np.ndarray, found: Survey, region: np.ndarray | None) 
         colour=colours_at(tones, z),
         sign=np.full(len(z), float(found.sign)),
     )
-    return replace(
-        fragments, points=points, footprint=Footprint(covered, pixels, fine.owner[first])
-    )
+    footprint = Footprint(covered, pixels, fine.owner[first])
+    tuning = FAINT_LINES if ridges.faint else FILTERED_LINES
+    return replace(fragments, points=points, footprint=footprint), tuning

@@ -6,6 +6,7 @@ import numpy as np
 
 # The eight neighbours as (dx, dy), anticlockwise on the screen from the east.
 NEIGHBOURS = np.array([(1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1)])
+_LAST_FIRST = (NEIGHBOURS[::-1] + 1).tolist()  # from the corner of the neighbourhood
 
 
 def _tables() -> tuple[np.ndarray, np.ndarray]:
@@ -41,9 +42,9 @@ def neighbour_codes(flat: np.ndarray, pixels: np.ndarray, stride: int) -> np.nda
     """A bit a neighbour of each pixel of a flattened 0/1 image whose border is empty."""
     corner = pixels - stride - 1
     codes = np.zeros(len(pixels), np.uint8)
-    for step in (NEIGHBOURS[::-1] + 1) @ (1, stride):
+    for dx, dy in _LAST_FIRST:
         codes += codes
-        codes += flat[step:].take(corner)
+        codes += flat[dy * stride + dx :].take(corner)
     return codes
 
 
@@ -64,11 +65,13 @@ def thin(mask: np.ndarray, depth: np.ndarray) -> Thinned:
         for deletes in _DELETES:
             codes = neighbour_codes(flat, active, stride)
             gone = deletes.take(codes)
-            rows = np.flatnonzero(gone)
-            lost = active[rows]
+            rows = gone.nonzero()[0]
+            if not len(rows):
+                continue
+            lost = active.take(rows)
             flat[lost] = 0
             peeled.append((lost, lost + steps[_INWARD].take(codes[rows])))
-            active = active[np.flatnonzero(~gone)]
+            active = active.compress(~gone)
         idle = len(active) == before
 
     centre = np.sort(active)
