@@ -7,9 +7,10 @@ import pytest
 import tifffile
 from batch_support import contents, cross, save, vgroup
 from PIL import Image, ImageOps
-from pydicom import Dataset
+from pydicom import Dataset, dcmread
 from pydicom.dataset import FileMetaDataset
-from pydicom.uid import SecondaryCaptureImageStorage
+from pydicom.encaps import encapsulate
+from pydicom.uid import JPEGLosslessSV1, JPEGLSLossless, SecondaryCaptureImageStorage
 
 from grouping.errors import InputError
 from grouping.io import read_image, read_picture
@@ -22,11 +23,32 @@ NOISE = np.random.default_rng(0).integers(0, 256, (40, 50, 3), dtype=np.uint8)
 
 def dicom(path, pixels, photometric, bits=8):
     data = Dataset()
+    if photometric == "PALETTE COLOR":
+        ramp = np.arange(256, dtype="<u2")
+        for name, entries in {"Red": ramp, "Green": ramp // 2, "Blue": 255 - ramp}.items():
+            setattr(data, f"{name}PaletteColorLookupTableData", entries.tobytes())
+            data.add_new(f"{name}PaletteColorLookupTableDescriptor", "US", [256, 0, 16])
+            data[f"{name}PaletteColorLookupTableData"].VR = "OW"
     data.file_meta = FileMetaDataset()
     data.SOPClassUID = SecondaryCaptureImageStorage
     data.PatientName = "SECRET^NAME"
     data.set_pixel_data(pixels, photometric, bits)
     data.save_as(path, enforce_file_format=True)
+
+
+def packed_dicom(syntax, encode):
+    def write(path, pixels):
+        dicom(path, pixels, *(("RGB", 8) if pixels.ndim == 3 else ("MONOCHROME2", 16)))
+        data = dcmread(path)
+        data.file_meta.TransferSyntaxUID = syntax
+        data.PixelData = encapsulate([bytes(encode(pixels))])
+        data.save_as(path, implicit_vr=False, little_endian=True)
+
+    return write
+
+
+def lossless_jpeg(pixels):
+    return imagecodecs.jpeg8_encode(pixels, lossless=True, bitspersample=16)
 
 
 def with_pillow(kind, mode=None, **how):
@@ -69,6 +91,9 @@ FORMS = {
     "ink in alpha": (GREY, lambda path, p: save(path, black_ink(p), format="PNG")),
     "chalk in alpha": (GREY, lambda path, p: save(path, np.dstack([p | 255, p]), format="PNG")),
     "dicom": (COLOUR, lambda path, p: dicom(path, p, "RGB")),
+    "dicom palette": (COLOUR, lambda path, _: dicom(path, GREY, "PALETTE COLOR")),
+    "dicom lossless jpeg": (DEEP, packed_dicom(JPEGLosslessSV1, lossless_jpeg)),
+    "dicom jpeg-ls": (COLOUR, packed_dicom(JPEGLSLossless, imagecodecs.jpegls_encode)),
     "x-ray": (DEEP, lambda path, p: dicom(path, 1023 - p, "MONOCHROME1", 10)),
 }
 
@@ -113,6 +138,8 @@ def animation(path, stack):
     [
         animation,
         with_tifffile(imagej=True),
+        with_tifffile(np.uint16, imagej=True, truncate=True, byteorder=">"),
+        with_tifffile(volumetric=True, tile=(16, 16)),
         with_tifffile(lambda stack: stack.transpose(1, 2, 0), planarconfig="contig"),
         lambda path, stack: dicom(path, stack, "MONOCHROME2"),
     ],

@@ -72,10 +72,14 @@ def _deep_png(file: BinaryIO) -> np.ndarray:
 def tiff_page(file: BinaryIO, index: int) -> Page:
     from tifffile import PHOTOMETRIC, TiffFile
 
-    every: list[Any] = list(TiffFile(file).pages)
+    tiff = TiffFile(file)
+    every: list[Any] = list(tiff.pages)
     stored = [page for page in every if not page.keyframe.is_reduced]
     if not stored:
         raise InputError("the TIFF holds no full-size picture: it is cut short, or a raw file")
+
+    if len(every) == 1 and tiff.is_imagej and tiff.series[0].is_truncated:
+        return _packed_tiff_page(tiff, index)
 
     # Depth, and grey channels that are neither colour nor alpha, count as pages too.
     def channels(page: Any) -> int:
@@ -99,6 +103,20 @@ def tiff_page(file: BinaryIO, index: int) -> Page:
 
     height = page.imagelength * page.imagedepth  # a volume is decoded whole
     return Page(height, page.imagewidth, int(ends[-1]), decode)
+
+
+def _packed_tiff_page(tiff: Any, index: int) -> Page:
+    """Past 4 GB, ImageJ describes the first page alone and lets the others' pixels follow it."""
+    page = tiff.pages.first
+    pages = tiff.series[0].size // page.size
+    _require_page(index, pages)
+
+    def decode() -> np.ndarray:
+        tiff.filehandle.seek(page.dataoffsets[0] + index * page.nbytes)
+        samples = tiff.filehandle.read_array(tiff.byteorder + page.dtype.char, page.size)
+        return _tiff_colours(page, plain(samples.reshape(page.imagelength, page.imagewidth, -1)))
+
+    return Page(page.imagelength, page.imagewidth, pages, decode)
 
 
 def _tiff_colours(page: Any, samples: np.ndarray) -> np.ndarray:
@@ -131,6 +149,8 @@ def dicom_page(file: BinaryIO, index: int) -> Page:
     """Only the tags that describe the pixels are looked at, and none leaves this function."""
     from pydicom import dcmread
     from pydicom.pixels import apply_color_lut, pixel_array
+
+    import grouping.io.dicom_codecs  # noqa: F401  (it adds itself to pydicom)
 
     header = dcmread(file, stop_before_pixels=True)
     if "Rows" not in header:
