@@ -63,7 +63,12 @@ class _Demos(click.Group):
             formatter.write_dl([*rows, ("all", "All of them, on one gallery page.")])
 
 
-@click.group(cls=_Demos, invoke_without_command=True, subcommand_metavar="[NAME] [OPTIONS]")
+@click.group(
+    cls=_Demos,
+    invoke_without_command=True,
+    options_metavar="",
+    subcommand_metavar="[NAME] [OPTIONS]",
+)
 @click.pass_context
 def command(ctx: click.Context) -> None:
     """Draw a classic display, group its pixels, and write a figure for a lecture.

@@ -14,7 +14,7 @@ from grouping.stimuli.records import checked
 if TYPE_CHECKING:
     from grouping.records import Result
 
-FRAMES = 36
+FRAMES = 30
 GROWTH = 11.0  # e-foldings of the leading mode in the animation: from the noise to saturation
 
 
@@ -93,10 +93,14 @@ def mean_field(
     affinity = point_affinity(points, kernel, reach=reach)
     vector = leading_eigenpairs(affinity, 1).vectors[:, 0]
     duration = GROWTH / max(abs(gain - 1), 0.01)
-    activity = equation.mean_field(affinity, gain=gain, duration=duration, frames=FRAMES, seed=seed)
+    activity = equation.mean_field(
+        affinity, gain=gain, duration=duration, frames=(FRAMES - 1) ** 2 + 1, seed=seed
+    )
+    shown = np.arange(FRAMES) ** 2  # slow at first, while the pattern forms
+    activity, times = activity[shown], duration * shown / shown[-1]
 
     out.mkdir(parents=True, exist_ok=True)
-    path, times = out / "mean-field.gif", np.linspace(0, duration, FRAMES)
+    path = out / "mean-field.gif"
     title = f"Mean field at {gain:g} times the critical gain"
     draw_mean_field(image, points, activity, times, vector, title, path)
     peak, cosine = np.abs(activity[-1]).max(), likeness(activity, vector)[-1]

@@ -48,7 +48,8 @@ def draw_mean_field(
     course = sheet.plot(1, 0, "Symmetry breaking", "da/dt = −a + tanh(μ A a)", "time constants", "")
     course.plot(times, likeness(activity, vector), color=css(VERMILION), lw=2.5)
     course.plot(times, peak, color=css(BLUE), lw=2.5)
-    course.legend(["cosine with the eigenvector", "peak activity"], frameon=False, fontsize=12)
+    names = ["cosine with the eigenvector", "peak activity"]
+    course.legend(names, loc="upper right", bbox_to_anchor=(1, 0.9), frameon=False, fontsize=12)
     course.set(xlim=(0, times[-1]), ylim=(0, 1.02))
     now = course.axvline(0, color="0.3", animated=True)
 
