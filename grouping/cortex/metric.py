@@ -114,7 +114,8 @@ class ProfileMetric:
         start = np.zeros((len(self.correlation), 2 * radius + 1, 2 * radius + 1))
         start[source, radius, radius] = 1
         arriving = self.transition.transpose(1, 0, 2, 3)[:, :, ::-1, ::-1]
-        return _iterate(arriving, start, steps, cv2.BORDER_CONSTANT)
+        # Large patches are applied by FFT, whose rounding can be negative.
+        return np.maximum(_iterate(arriving, start, steps, cv2.BORDER_CONSTANT), 0)
 
     def propagate(self, activity: np.ndarray, *, steps: int) -> np.ndarray:
         """Activity (filter, row, column) after each cell has taken its patch's mean, some times."""

@@ -37,7 +37,7 @@ class Sheet:
 
     @property
     def xy(self) -> np.ndarray:
-        places = np.dstack(np.indices(self.shape)[::-1]).astype(float)
+        places = np.moveaxis(np.indices(self.shape)[::-1], 0, 2).astype(float)
         return places if self.jitter is None else places + self.jitter
 
 
@@ -51,7 +51,7 @@ class Weights:
     @cached_property
     def magnitude(self) -> np.ndarray:
         """Σ_j |σ_ij|."""
-        return sum(abs(self.sigma[place]) for place in self._others)
+        return np.asarray(sum(abs(self.sigma[place]) for place in self._others))
 
     @cached_property
     def _on_itself(self) -> np.ndarray:

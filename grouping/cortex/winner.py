@@ -11,36 +11,41 @@ from grouping.lift.tones import unit_range
 
 DEPTH = 16.0  # of the wells, against 1 for the input: deeper is crisper, and heeds the input less
 COHESION = 3.0  # px², the weight of |∇v|²: more removes larger specks, and rounds corners
-_STEPS = 40  # of each of the two phases; the fronts have stopped by then
-_BISECTIONS = 6  # of the inhibition, which is then known to 1/64 of the input's range
+_STEPS = 40  # of each relaxation; fronts move a few px in that time
+_BISECTIONS = 6  # of the inhibition, which is then known to 1/128 of the peak
 
 
 def winning_region(activity: np.ndarray) -> np.ndarray:
     """A map near 1 on the one region that wins, and near 0 elsewhere.
 
-    All cells share an inhibition, which is raised until one region is left. Regions that tie
-    all stay, and a uniform input has no winner.
+    All cells share an inhibition. At half the peak it leaves the candidates, and it is raised
+    until only one of them is active. Regions that tie all stay; a uniform input has no winner.
     """
     _check(activity, 2)
     evidence = unit_range(activity)[None]
     smoothed, network = _smoothed(evidence), _bistable(evidence, None)
-    low, high = float(np.median(smoothed)), float(smoothed.max())
-    best = np.zeros(activity.shape, np.float32)
-    if high - low < 1e-6:
-        low = float(smoothed.min())
-    contrast = high - low
-    for _ in range(_BISECTIONS if contrast > 1e-6 else 0):
-        inhibition = (low + high) / 2
-        drive, start = (
-            np.clip((values - inhibition) / (contrast / 4) + 0.5, 0, 1)
-            for values in (evidence, smoothed)
-        )
-        state = network.relax(drive, start=start, steps=_STEPS)[0]
-        regions = cv2.connectedComponents((state > 0.5).view(np.uint8))[0] - 1
-        if regions == 1:
-            return state
-        low, high, best = (inhibition, high, state) if regions else (low, inhibition, best)
-    return best
+    floor, peak = float(smoothed.mean()), float(smoothed.max())
+    if peak == floor:
+        return np.zeros(activity.shape, np.float32)
+
+    def inhibited(values: np.ndarray, level: float) -> np.ndarray:
+        return np.clip(4 * ((values - floor) / (peak - floor) - level) + 0.5, 0, 1)
+
+    def active(level: float) -> np.ndarray:
+        drive, start = inhibited(evidence, level), inhibited(smoothed, level)
+        return network.relax(drive, start=start, steps=_STEPS)[0] > 0.5
+
+    low, high = 0.5, 1.0
+    count, candidates = cv2.connectedComponents(active(low).view(np.uint8))
+    left = np.arange(1, count)
+    for _ in range(_BISECTIONS):
+        if len(left) <= 1:
+            break
+        level = (low + high) / 2
+        survivors = np.intersect1d(left, candidates[active(level)])
+        low, high, left = (level, high, survivors) if len(survivors) else (low, level, left)
+    start = np.isin(candidates, left).astype(np.float32)[None]
+    return network.relax(inhibited(evidence, 0.5) * start, start=start, steps=_STEPS)[0]
 
 
 def winning_channels(evidence: np.ndarray) -> np.ndarray:

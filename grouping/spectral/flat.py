@@ -27,6 +27,8 @@ SLOW = 1e-3  # Laplacian eigenvalue; more parts shallower crossings and cuts sho
 CLEAR_GAP = 6.0  # ratio of successive Laplacian eigenvalues; a plain curve has 4 at most
 STRAY = 0.15  # of the usual weight of a point's links; a curve's last point has about 0.5
 SPECK = 0.1  # of a unit's expected weight, below which a component is no cluster
+_ONE_CURVE = (1, 4, 9, 16), (1, 1, 4, 4)  # Laplacian eigenvalues of an open and a closed curve
+_HARMONIC_SLACK = 0.3  # more forgives more uneven curves, and takes some forks for one
 _USUAL_UNITS = 20
 _LLOYD_STEPS = 20
 
@@ -110,7 +112,7 @@ def _unmixed(spectrum: Spectrum) -> np.ndarray:
     values, vectors = spectrum.values, spectrum.vectors.copy()
     first = 0
     while first < len(values):
-        tied = slice(first, np.count_nonzero(values >= (1 - TIE) * values[first]))
+        tied = slice(first, int(np.sum(values >= (1 - TIE) * values[first])))
         vectors[:, tied] = _localised(vectors[:, tied])
         first = tied.stop
     return vectors
@@ -161,8 +163,11 @@ def _modes_to_count(matrix: sparse.csr_array) -> int:
 
 
 def _count_of(values: np.ndarray) -> int:
-    """The clusters in a component: up to the last clear gap, or else as many as are slow."""
+    """Clusters in a component: one for a plain curve, else up to a clear gap or the slow ones."""
     laplacian = np.maximum(1 - values, 1e-12)
+    for harmonics in _ONE_CURVE if len(values) > 4 else ():
+        if np.allclose(laplacian[1:5] / laplacian[1], harmonics, rtol=_HARMONIC_SLACK):
+            return 1
     slow = int(np.count_nonzero(laplacian < SLOW))
     gaps = np.flatnonzero(laplacian[2:] > CLEAR_GAP * laplacian[1:-1]) + 2
     return int(gaps[-1]) if len(gaps) and gaps[-1] >= slow / 4 else slow

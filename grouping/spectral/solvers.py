@@ -2,7 +2,8 @@
 
 A single Lanczos vector can miss copies of a repeated eigenvalue without any sign of it, and
 affinities are full of those: equal curves, circles, pieces that do not touch. So each connected
-component is solved alone, small ones densely and large ones by a block method.
+component is solved alone, small ones densely, and large ones by Lanczos with a check for missed
+pairs or, where the top of the spectrum is crowded, by a shift-inverted block method.
 """
 
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from scipy.sparse.csgraph import connected_components
 
 from grouping.errors import InputError
 from grouping.spectral.davidson import TOLERANCE, block_davidson
+from grouping.spectral.lanczos import checked_lanczos
 
 DENSE_SIZE = 200  # points; up to about here LAPACK is quicker than iterating
 _POWER_STEPS = 12  # more give a tighter bound on the top eigenvalue, at one product each
@@ -93,7 +95,7 @@ class _Blocks:
     """A matrix as its connected components, each with a bound on its top eigenvalue."""
 
     matrix: sparse.csr_array
-    scale: np.ndarray  # the matrix to decompose is diag(scale) · matrix · diag(scale)
+    normalised: bool
     rows: np.ndarray  # sorted by component
     starts: np.ndarray
     sizes: np.ndarray
@@ -114,9 +116,10 @@ class _Blocks:
         image = matrix @ guess
         if normalised:
             scale = np.divide(1, np.sqrt(image), out=np.zeros(len(rows)), where=image > 0)
+            weights = matrix.data * scale[matrix.indices] * np.repeat(scale, np.diff(matrix.indptr))
+            matrix = sparse.csr_array((weights, matrix.indices, matrix.indptr), matrix.shape)
             ratios = (image > 0).astype(float)
         else:
-            scale = guess
             for _ in range(_POWER_STEPS):
                 guess = image / max(image.max(initial=0), 1e-300) + 1e-100
                 image = matrix @ guess
@@ -124,7 +127,7 @@ class _Blocks:
         # Collatz and Wielandt: for any positive x, no eigenvalue exceeds the largest (Ax)_i / x_i.
         bounds = np.zeros(total)
         np.maximum.at(bounds, labels, ratios)
-        return cls(matrix, scale, rows, starts, sizes, bounds, place)
+        return cls(matrix, normalised, rows, starts, sizes, bounds, place)
 
     def batches(self, *, by_bound: bool) -> Iterator[np.ndarray]:
         """Components to solve together: small ones of one size, or one large one."""
@@ -148,17 +151,18 @@ class _Blocks:
             return
         size = self.sizes[batch[0]]
         rows = self.rows[self.starts[batch, None] + np.arange(size)]
-        slab = self.matrix[rows.ravel()]
-        weights = slab.data * self.scale[slab.indices]
-        weights *= np.repeat(self.scale[rows.ravel()], np.diff(slab.indptr))
-        stacked = sparse.csr_array(
-            (weights, self.place[slab.indices], slab.indptr), shape=(rows.size, size)
-        )
+        stacked = self.matrix
+        if size < len(self.rows):
+            slab = self.matrix[rows.ravel()]
+            entries = slab.data, self.place[slab.indices], slab.indptr
+            stacked = sparse.csr_array(entries, shape=(rows.size, size))
         if size <= max(DENSE_SIZE, 12 * count):
             values, vectors = np.linalg.eigh(stacked.toarray().reshape(-1, size, size))
             values, vectors = values[:, ::-1][:, :count], vectors[:, :, ::-1][:, :, :count]
         else:
-            found = block_davidson(stacked, count, self.bounds[batch[0]], above)
+            # Normalising packs the slow modes of every curve against 1, which stalls Lanczos.
+            found = None if self.normalised else checked_lanczos(stacked, count)
+            found = found or block_davidson(stacked, count, self.bounds[batch[0]], above)
             values, vectors = found[0][None], found[1][None]
         peaks = np.take_along_axis(vectors, abs(vectors).argmax(axis=1)[:, None], axis=1)
         for own_rows, own_values, own_vectors in zip(rows, values, vectors * np.sign(peaks)):
