@@ -40,8 +40,8 @@ class Options:
             )
 
     def applied_to(self, tuning: Tuning) -> Tuning:
-        spread = tuning.spread if self.spread is None else radians(self.spread)
-        return replace(tuning, reach_px=self.reach, spread=spread)
+        spread = None if self.spread is None else radians(self.spread)
+        return replace(tuning, reach_px=self.reach, spread_given=spread)
 
 
 def one_of(name: str, value: object, choices: tuple[str, ...]) -> None:

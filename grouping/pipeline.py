@@ -72,10 +72,11 @@ def group_points(
 
 def _group(layers: list[Layer], shape: tuple[int, ...], options: Options) -> Result:
     layers = [layer for layer in layers if len(layer.fragments)]
-    if not layers:
-        return Result(np.zeros(shape, np.int32), (), "none", Points.of(np.zeros((0, 2)), []))
     method = _two_level if options.method == "two-level" else _flat
-    graphs, parts = zip(*(pair for layer in layers for pair in method(layer, shape, options)))
+    pairs = [pair for layer in layers for pair in method(layer, shape, options)]
+    if not pairs:
+        return Result(np.zeros(shape, np.int32), (), "none", Points.of(np.zeros((0, 2)), []))
+    graphs, parts = zip(*pairs)
     found = Candidates.joined(list(parts))
     top = min(filter(None, (options.top, options.units)), default=None)
     labels, units = rank_units(found, found.kept & (found.length >= options.min_length), shape, top)
@@ -105,8 +106,9 @@ def _flat(
     from grouping.graph.flat import decompose  # its solvers would slow the default's start
 
     tuning, method = options.applied_to(layer.tuning), options.method
-    graph, flat = decompose(
+    if parted := decompose(
         layer.fragments, tuning, options.kernel, method=method, count=options.units
-    )
-    found = measure_units(graph, shape)
-    yield graph, replace(found, salience=flat.salience, confidence=flat.confidence)
+    ):
+        graph, flat = parted
+        found = measure_units(graph, shape)
+        yield graph, replace(found, salience=flat.salience, confidence=flat.confidence)

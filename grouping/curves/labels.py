@@ -46,21 +46,28 @@ def _uppermost(fragments: Fragments, curves: Curves, z: np.ndarray) -> np.ndarra
     Of two curves that cover a place, the one with fewer flaws lies on top of the other.
     """
     rows = np.flatnonzero(curves.runs.rank % np.maximum(curves.width / 4, 1).astype(np.intp) == 0)
-    tree = cKDTree(as_xy(curves.z[rows]), balanced_tree=False, compact_nodes=False)
+    # With this height, the nearest points by d² + height² are those nearest by d² − radius².
+    width = curves.width[rows]
+    height = np.sqrt(width.max() ** 2 - width**2) / 2
+    tree = cKDTree(
+        np.column_stack([as_xy(curves.z[rows]), height]), balanced_tree=False, compact_nodes=False
+    )
     # The pixels of one cell have the same rivals.
-    cell = max(int(np.median(curves.width[rows]) / 3), 1)
+    cell = max(int(np.median(width) / 3), 1)
     corners, place = np.unique(np.rint(z / cell), return_inverse=True)
-    found = tree.query(as_xy(corners * cell), range(1, min(RIVALS, len(rows)) + 1))[1][place]
+    found = tree.query(
+        np.column_stack([as_xy(corners * cell), 0 * corners.real]),
+        range(1, min(RIVALS, len(rows)) + 1),
+    )[1][place]
     distance = np.abs(curves.z[rows][found] - z[:, None])
     used = np.flatnonzero(np.bincount(found.ravel(), minlength=len(rows)))
     flaws = np.zeros(len(curves.z))
     flaws[rows[used]] = _flaws(fragments, curves, rows[used])
-    width = curves.width[rows]
     flaws = curves.runs.smooth(flaws, (FLAW_SPAN * curves.width + 2).astype(np.intp))[rows]
     outside = np.maximum(distance - width[found] / 2 - 0.3, 0)
     cost = outside + FLAW_COST * flaws[found] + 1e-3 * distance
     best = found[np.arange(len(z)), cost.argmin(1)]
-    return np.where(distance[:, 0] < 3 * width[best] + 3, curves.runs.owner[rows[best]], -1)
+    return np.where(distance.min(1) < 3 * width[best] + 3, curves.runs.owner[rows[best]], -1)
 
 
 def _flaws(fragments: Fragments, curves: Curves, rows: np.ndarray) -> np.ndarray:

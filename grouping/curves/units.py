@@ -1,6 +1,7 @@
 """Measure curves, rank them by salience, and paint their labels."""
 
 from dataclasses import dataclass, fields
+from math import isnan
 from typing import Self
 
 import numpy as np
@@ -95,8 +96,8 @@ def rank_units(
     labels.ravel()[found.pixels[painted][::-1]] = label[painted][::-1]
 
     offsets = Runs.of_sizes(found.sizes).offsets
-    columns = (offsets[:-1], offsets[1:], found.salience, found.closed, found.length, found.width)
-    columns += (found.confidence, found.kind, found.illusory)
+    columns = [offsets[:-1], offsets[1:], found.salience, found.closed, found.length, found.width]
+    columns += [found.confidence, found.kind, found.illusory]
     units = tuple(
         Unit(
             n,
@@ -105,7 +106,7 @@ def rank_units(
             found.xy[start:stop],
             found.seen[start:stop],
             length,
-            None if width != width else width,
+            None if isnan(width) else width,
             *rest,
         )
         for n, (start, stop, salience, closed, length, width, *rest) in enumerate(

@@ -14,8 +14,10 @@ from grouping.kernels import KernelFunction, make_kernel
 from grouping.spectral.flat import FlatUnits, cluster_units, eigenvector_units
 from grouping.spectral.ordering import curve_order
 
-# Neighbouring points have truer angles than ends across a gap, and need a narrower kernel.
-NARROWER, POSITION_BLUR, ANGLE_BLUR = 0.4, 0.1, 0.08
+# By kind of contour: the reach, as a multiple of that between fragment ends; the spread, in
+# radians; and the blur of position, in reaches. Points have truer angles than fragment ends.
+SHAPES = {"line": (0.8, 0.12, 0.06), "edge": (0.4, 0.12, 0.04), "patches": (3.8, 0.5, 0.04)}
+ANGLE_BLUR = 0.08  # radians
 JUMP_PX = 2.5  # a longer step between two points of a unit is a gap
 DECOMPOSE = {"eigenvectors": eigenvector_units, "clustering": cluster_units}
 
@@ -24,14 +26,13 @@ def flat_affinity(
     fragments: Fragments, tuning: Tuning, kernel: str | KernelFunction = "fokker-planck"
 ) -> csr_array:
     """The affinity of all the points, at a reach that suits the usual fragment."""
+    farther, spread, blur = SHAPES[fragments.kind]
     if isinstance(kernel, str):
-        spread = tuning.spread * (NARROWER if fragments.kind in ("line", "edge") else 1)
-        kernel = make_kernel(
-            kernel, spread=spread, position_blur=POSITION_BLUR, angle_blur=ANGLE_BLUR
-        )
+        spread = tuning.spread_given or spread
+        kernel = make_kernel(kernel, spread=spread, position_blur=blur, angle_blur=ANGLE_BLUR)
     length = np.median(fragments.runs.sum(fragments.points.arc))
     width = np.median(fragments.points.width)
-    reach = 0.6 * (tuning.reach * (width + 1) + tuning.reach_growth * length)
+    reach = farther * (tuning.reach * (width + 1) + tuning.reach_growth * length)
     return point_affinity(fragments.points, kernel, reach=tuning.reach_px or reach)
 
 
@@ -42,17 +43,19 @@ def decompose(
     *,
     method: str,
     count: int | None,
-) -> tuple[Graph, FlatUnits]:
-    """The units of a flat method: as a graph whose k-th chain is unit k + 1, and as they came."""
+) -> tuple[Graph, FlatUnits] | None:
+    """A flat method's units, if any: as a graph whose chain k is unit k + 1, and as they came."""
     affinity = flat_affinity(fragments, tuning, kernel)
     found = DECOMPOSE[method](affinity, count)
-    rows, closed = [np.zeros(0, np.intp)], []
+    if not len(found.salience):
+        return None
+    rows, closed = [], []
     for label in range(1, len(found.salience) + 1):
         own = np.flatnonzero(found.labels == label)
         order, ring = curve_order(fragments.points.xy[own], affinity[own][:, own])
         rows.append(own[order])
         closed.append(ring)
-    units = Runs.of_sizes(np.array([len(r) for r in rows[1:]], np.intp), np.array(closed, bool))
+    units = Runs.of_sizes(np.array([len(r) for r in rows], np.intp), np.array(closed, bool))
     return _chained(fragments, np.concatenate(rows), units, tuning), found
 
 

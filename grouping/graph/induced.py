@@ -90,4 +90,5 @@ def cut_off(graph: Graph, hidden: np.ndarray) -> Graph:
     stopped[hidden] = True
     aside = np.abs(((ends.z[links.b] - ends.z[links.a]) * np.conj(ends.heading[links.a])).imag)
     crooked = aside > ends.width[links.a] / 2 + 0.03 * np.abs(ends.z[links.b] - ends.z[links.a])
-    return replace(graph, won=graph.won & ~((stopped[links.a] | stopped[links.b]) & crooked))
+    stands = ~((stopped[links.a] | stopped[links.b]) & crooked)
+    return replace(graph, won=graph.won & stands, belief=graph.belief * stands)

@@ -12,7 +12,7 @@ from grouping.records import Points, as_xy
 # A stretch between two forks is part of one junction if it is this short, in widths plus px.
 KNOT, KNOT_PX = 1.1, 1.5
 # A stretch this much wider than the arms at its forks holds two lines...
-OVERLAPPED = 1.3
+OVERLAPPED = 1.2
 # ...which cross if it is shorter than this, in widths; more joins what merely lies side by side.
 CROSSING = 7.0
 ABREAST = 1.6  # this much wider, the two lie side by side

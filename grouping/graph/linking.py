@@ -51,7 +51,7 @@ def tuned_kernel(kernel: str | KernelFunction, tuning: Tuning) -> KernelFunction
         return kernel
     return make_kernel(
         kernel,
-        spread=tuning.spread,
+        spread=tuning.spread_given or tuning.spread,
         position_blur=tuning.position_blur,
         angle_blur=tuning.angle_blur,
     )

@@ -141,13 +141,13 @@ def _ink_cover(
     return at(fragments.footprint.ink, path).mean(0)
 
 
-def _buried(fragments: Fragments, ends: Ends, a: np.ndarray, b: np.ndarray) -> np.ndarray | float:
+def _buried(fragments: Fragments, ends: Ends, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Whether a link between edges runs through the inside of a shape, where no edge can be."""
     if fragments.inside is None:
-        return 0.0
+        return np.zeros(len(a), bool)
     t = np.linspace(0.02, 0.98, 25)[:, None]
     path = bridge(ends.z[a], ends.heading[a], ends.z[b], ends.heading[b], t)
-    return at(fragments.inside, path).any(0)
+    return at(fragments.inside, path).max(0)
 
 
 def _unlikeness(

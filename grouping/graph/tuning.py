@@ -13,6 +13,7 @@ class Tuning:
     reach_growth: float = 0.1  # px of reach for each px of contour behind the two ends
     ruled: float = 0.0  # the same for each px of dead straight line
     spread: float = 0.4  # radians after one reach
+    spread_given: float | None = None  # the user's spread, for the flat methods too
     position_blur: float = 0.08  # reaches
     angle_blur: float = 0.22  # radians
     # The share of an end's curvature that is expected to carry on across a gap.

@@ -29,7 +29,7 @@ FRAME_PX = 6.0  # scanners and codecs leave edges this near the frame
 
 
 def boundary_strength(lab: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """At each pixel: the change at fine scales, the angle across it, and the change at all scales."""
+    """At each pixel: the change at fine scales, the angle across it, and the change at all."""
     tensors = _change_tensors(lab)
     shape = lab.shape
     fine, broad = np.zeros((2, *shape), np.float32)
@@ -88,7 +88,7 @@ def _enlarged(tensor: Any, level: int, shape: tuple[int, ...]) -> np.ndarray:
 def _bins(values: np.ndarray, low: float, high: float, width: float) -> list[np.ndarray]:
     place = (np.clip(values, low, high) - np.float32(low)) / np.float32(width)
     used = range(int(place.min()), int(np.ceil(place.max())) + 1)
-    return [np.maximum(1 - cv2.absdiff(place, float(k)), 0) for k in used]
+    return [np.maximum(1 - np.abs(place - k), 0) for k in used]
 
 
 def _texture_bins(light: np.ndarray) -> list[np.ndarray]:

@@ -57,7 +57,7 @@ def find_ridges(image: np.ndarray, width: float) -> Ridges:
 def _response(
     image: np.ndarray, width: float, elongation: float
 ) -> tuple[np.ndarray, float, float]:
-    """The best response at each pixel, the most that bare ground gives, and that of strong lines."""
+    """The best response at each pixel, the most that bare ground gives, and a strong line's."""
     strips = oriented_strips(
         image, widths_between(max(width / 2, 2), 2 * width), elongation=elongation
     )

@@ -42,7 +42,7 @@ def _is_grey(pixels: np.ndarray) -> bool:
 
 
 def two_tone(image: np.ndarray) -> tuple[np.ndarray, int] | None:
-    """If a grey image has two values at most: a mask of the rarer, and +1 if that is the brighter."""
+    """For a grey image of two values at most: where the rarer is, and +1 if it is the brighter."""
     if image.ndim == 3:
         return None
     if image.dtype == bool:

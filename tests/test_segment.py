@@ -1,0 +1,211 @@
+import numpy as np
+import pytest
+from drawing import agreement, arc, bar, photographed, scene, stroke
+from scipy import ndimage
+from sklearn.metrics import adjusted_rand_score
+
+from grouping import InputError, Points, group_points, segment
+from grouping.choices import FEATURES, METHODS
+
+
+@pytest.mark.parametrize("degrees", [15, 20, 30, 60, 90])
+@pytest.mark.parametrize("width", [3, 7])
+@pytest.mark.parametrize("turn", [0, 17])
+def test_crossing_bars_stay_two(degrees, width, turn):
+    layers = np.array([bar(turn + side * degrees / 2, width) for side in (-1, 1)])
+    result = segment(layers.any(0))
+    assert len(result.units) == 2
+    assert agreement(result.labels, layers) > 0.9
+    assert [unit.length for unit in result.units] == pytest.approx([220, 220], rel=0.05)
+
+
+@pytest.mark.parametrize("twig", [6j, 10 + 14j, 30 + 25j, -25 + 50j])
+def test_a_side_twig_does_not_split_a_curve(twig):
+    curve = stroke(arc(130 + 190j, 120, 210, 330), 5)
+    labels = segment(curve | stroke([130 + 70j, 130 + 70j + twig], 4)).labels
+    assert (labels[curve] == 1).mean() > 0.97
+
+
+def test_a_thin_line_crosses_a_thick_one():
+    layers = np.array([bar(5, 15), bar(60, 2, length=180)])
+    assert agreement(segment(layers.any(0)).labels, layers) > 0.95
+
+
+def test_a_trunk_with_thin_twigs_is_not_two_lines_abreast():
+    trunk = stroke([20 + 100j, 180 + 100j], 12)
+    ink = trunk | stroke([180 + 100j, 240 + 60j], 2) | stroke([180 + 100j, 240 + 140j], 2)
+    assert np.bincount(segment(ink).labels[trunk]).max() > 0.95 * trunk.sum()
+
+
+def test_a_broken_ring_is_completed_on_its_circle_and_gaps_stay_unlabelled():
+    ink = np.any([stroke(arc(130 + 100j, 75, k, k + 105), 4) for k in (0, 120, 240)], axis=0)
+    result = segment(ink)
+    (ring,) = result.units
+    assert ring.closed and 0.05 < 1 - ring.seen.mean() < 0.15
+    assert np.hypot(*(ring.points - (130, 100)).T) == pytest.approx(75, abs=1.3)
+    assert ring.length == pytest.approx(2 * np.pi * 75, rel=0.01)
+    assert ((result.labels > 0) == ink).all()
+
+
+@pytest.mark.parametrize("width", [2, 6])
+def test_a_triangle_is_one_closed_unit_through_its_sharp_corners(width):
+    (unit,) = segment(stroke([30 + 170j, 230 + 160j, 120 + 20j, 30 + 170j], width)).units
+    assert unit.closed
+
+
+def test_lines_side_by_side_are_not_joined_at_their_ends():
+    assert len(segment(bar(0) | bar(0, centre=130 + 112j)).units) == 2
+
+
+def test_the_line_on_top_owns_the_crossing():
+    under, over = bar(20, 13), bar(-60, 13)
+    image = np.zeros((*under.shape, 3), np.uint8)
+    image[under], image[over] = (220, 60, 60), (60, 200, 220)
+    seamed = over | (
+        under & ~ndimage.binary_dilation(over) | under & (np.indices(over.shape).sum(0) % 3 > 0)
+    )
+    for picture in (image, seamed):
+        labels = segment(picture).labels
+        assert (labels[under & over] == np.bincount(labels[over]).argmax()).mean() > 0.9
+
+
+def test_tapered_bodies_end_to_end_are_told_apart_by_the_size_of_the_others():
+    y, x = np.indices((260, 260))
+
+    def body(left, row):
+        return ((y - row) / 5.5) ** 2 < np.sin(np.pi * np.clip((x - left) / 115, 0, 1)) - 1e-9
+
+    layers = np.array(
+        [body(15, 20), body(108, 20), *(body(20 + 25 * k, 65 + 40 * k) for k in range(5))]
+    )
+    assert agreement(segment(layers.any(0)).labels, layers) > 0.93
+
+
+CHANGES = {
+    "quarter turn": (np.rot90, lambda labels: np.rot90(labels, -1)),
+    "mirror": (np.fliplr, np.fliplr),
+    "padding": (lambda ink: np.pad(ink, 31), lambda labels: labels[31:-31, 31:-31]),
+    "inversion": (np.logical_not, np.asarray),
+    "doubling": (lambda ink: ink.repeat(2, 0).repeat(2, 1), lambda labels: labels[::2, ::2]),
+    "16 bits": (lambda ink: ink.astype(np.uint16) * 900 + 300, np.asarray),
+    "colour": (lambda ink: np.where(ink[..., None], [0.1, 0.2, 0.8], 1.0), np.asarray),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_same_picture_gives_the_same_answer(change):
+    ink, (there, back) = scene().any(0), CHANGES[change]
+    labels = segment(ink).labels
+    assert agreement(labels, scene()) > 0.97
+    assert adjusted_rand_score(labels[ink], back(segment(there(ink)).labels)[ink]) > 0.95
+
+
+def test_results_repeat_exactly_and_the_input_is_left_alone():
+    image = photographed(scene().any(0), 12)
+    before, first, second = image.copy(), segment(image), segment(image)
+    assert (image == before).all() and (first.labels == second.labels).all()
+    assert agreement(first.labels, scene()) > 0.95
+
+
+def test_units_are_ranked_and_can_be_limited():
+    ink = np.any([bar(0, length=40 * k, centre=130 + 35j * k) for k in range(1, 6)], axis=0)
+    assert [round(unit.length / 40) for unit in segment(ink).units] == [5, 4, 3, 2, 1]
+    assert segment(ink, top=2).labels.max() == 2
+    assert len(segment(ink, min_length=100).units) == 3
+
+
+@pytest.mark.parametrize("features", FEATURES)
+def test_nothing_is_labelled_outside_the_region(features):
+    region = np.indices((200, 260))[1] < 140
+    labels = segment(photographed(scene().any(0)), features=features, region=region).labels
+    assert not labels[:, 142:].any()
+    assert labels.any() or features in ("patches", "bright-lines")
+
+
+def test_reach_decides_which_gaps_are_bridged():
+    ink = bar(0, length=80, centre=70 + 100j) | bar(0, length=80, centre=185 + 100j)
+    assert [len(segment(ink, reach=reach).units) for reach in (5, 80)] == [2, 1]
+
+
+@pytest.mark.parametrize("kernel", ["fokker-planck", "sub-riemannian", "gabor"])
+def test_oriented_kernels_resolve_crossings(kernel):
+    assert agreement(segment(scene().any(0), kernel=kernel).labels, scene()) > 0.95
+
+
+def test_a_kernel_of_ones_own_is_used():
+    def nowhere(ahead, aside, turn):
+        return 1.0 * (np.hypot(ahead, aside) < 0.11)
+
+    ink = bar(0, length=80, centre=70 + 100j) | bar(0, length=80, centre=175 + 100j)
+    assert len(segment(ink).units) == 1
+    assert len(segment(ink, kernel=nowhere).units) == 2
+
+
+@pytest.mark.parametrize("method", ["eigenvectors", "clustering"])
+@pytest.mark.parametrize("degrees", [35, 80])
+def test_the_published_methods_part_two_bars(method, degrees):
+    layers = np.array([bar(5), bar(5 + degrees, length=170)])
+    result = segment(layers.any(0), method=method)
+    assert len(result.units) == 2
+    assert agreement(result.labels, layers) > 0.9
+    assert sorted(unit.length for unit in result.units) == pytest.approx([170, 220], rel=0.06)
+
+
+def test_clustering_gives_the_count_asked_for():
+    assert len(segment(bar(0), method="clustering", units=3).units) == 3
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("scale", [1e-3, 1, 50])
+def test_given_points_group_in_any_unit(method, scale):
+    t = np.delete(np.arange(-40.0, 40), [10, 11, 12]) + 0.3
+    z = np.r_[t, t * np.exp(1j)] * scale
+    theta, truth = np.repeat([0.0, 1.0], len(t)), np.repeat([0, 1], len(t))
+    result = group_points(Points.of(np.c_[z.real, z.imag], theta), method=method)
+    assert adjusted_rand_score(truth, result.members) > 0.94
+    assert result.units[0].length == pytest.approx(79 * scale, rel=0.06)
+
+
+@pytest.mark.parametrize("count", [0, 1, 2])
+def test_a_few_given_points(count):
+    result = group_points(Points.of(np.arange(2.0 * count).reshape(-1, 2), np.full(count, 0.78)))
+    assert result.members.tolist() == [count // 2] * count
+
+
+@pytest.mark.parametrize("features", FEATURES)
+@pytest.mark.parametrize("shape", [(1, 1), (1, 50), (50, 2), (40, 40), (40, 40, 3)])
+def test_a_blank_image_has_no_units(features, shape):
+    result = segment(np.full(shape, 7, np.uint8), features=features)
+    assert not result.units and result.labels.shape == shape[:2]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_array_gives_labels_that_match_its_units(seed):
+    rng = np.random.default_rng(seed)
+    shape = rng.choice([1, 2, 3, 9, 40, 90], 2).tolist() + [3] * (seed % 3 == 0)
+    image = ndimage.gaussian_filter(rng.normal(size=shape), rng.choice([0, 1, 4]))
+    for pixels in (image, image > np.quantile(image, rng.random())):
+        for features in ("auto", FEATURES[seed % len(FEATURES)]):
+            result = segment(pixels, features=features, method=METHODS[seed % 5 % 3])
+            assert result.labels.max() <= len(result.units)
+            for unit in result.units:
+                assert np.isfinite([unit.salience, unit.length, *unit.points.ravel()]).all()
+                assert 0 <= unit.confidence <= 1
+
+
+@pytest.mark.parametrize(
+    ("image", "options", "message"),
+    [
+        (np.zeros(5), {}, "shape"),
+        (np.zeros((0, 5)), {}, "no pixels"),
+        ("image.png", {}, "array of numbers"),
+        (bar(0), {"features": "blobs"}, "features must be one of"),
+        (bar(0), {"reach": -1}, "reach"),
+        (bar(0), {"top": 0}, "top"),
+        (bar(0), {"units": 2}, "clustering"),
+        (bar(0), {"region": np.ones((3, 3))}, "region"),
+    ],
+)
+def test_bad_input_is_named(image, options, message):
+    with pytest.raises(InputError, match=message):
+        segment(image, **options)
