@@ -58,7 +58,7 @@ def test_the_demos_find_what_people_see(gallery):
     _, findings = gallery
     for name in ("kanizsa-triangle", "kanizsa-square", "ehrenstein"):
         assert "an illusory figure" in findings[name]
-    assert "of 4 is closed" in findings["kanizsa-control"]
+    assert "of 4 is a closed curve" in findings["kanizsa-control"]
     assert "100% completed" in findings["abutting-grating"] and "of 6" in findings["crossing"]
 
 
@@ -66,6 +66,7 @@ def test_the_animation_ends_on_the_eigenvector_and_dies_below_the_critical_gain(
     out, findings = gallery
     peak, cosine = map(float, re.findall(r"\d\.\d+", findings["mean-field"]))
     assert peak > 0.3 and cosine > 0.95 and Image.open(out / "mean-field.gif").n_frames > 20
+    assert Image.open(out / "mean-field.gif").convert("RGB").getpixel((0, 0)) == (255, 255, 255)
     assert "peak of 0.00" in demo("mean-field", "--gain", 0.8, "-o", tmp_path).output
 
 

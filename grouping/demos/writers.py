@@ -50,7 +50,8 @@ def _percept(result: "Result") -> str:
         return "no units."
     first, count = result.units[0], len(result.units)
     kept = result.options and result.options.top == count
-    shape = "an illusory figure" if first.illusory else "closed" if first.closed else "open"
+    shape = "a closed curve" if first.closed else "an open curve"
+    shape = "an illusory figure" if first.illusory else shape
     among = "" if kept or count == 1 else f" of {count}"
     return (
         f"the most salient unit{among} is {shape}, {first.length:.0f} px long and "

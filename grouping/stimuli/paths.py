@@ -6,7 +6,7 @@ The layout follows Doshi, Konkle and Alvarez (2025): one element in each cell of
 import numpy as np
 
 from grouping.records import as_xy
-from grouping.stimuli.ink import evenly, on_grey, on_paper, stroke, window
+from grouping.stimuli.ink import evenly, on_grey, on_paper, stroke
 from grouping.stimuli.records import Stimulus, Truth, checked
 
 CELLS, ELEMENTS = 16, 12
@@ -34,12 +34,19 @@ def gabor_path(
     """
     parameters = checked(locals())
     places, headings, truth = _field(bend, size, foil, seed)
-    cell, signal = size / CELLS, np.zeros((size, size))
-    for place, heading in zip(places, headings):
-        box, z = window(signal.shape, place, 3.5 * ENVELOPE * cell)
-        z = (z - place) / (heading * cell)
-        envelope = np.exp(-0.5 * np.abs(z / ENVELOPE) ** 2)
-        signal[box] += envelope * np.sin(2 * np.pi * z.imag / WAVELENGTH)
+    cell = size / CELLS
+    half = int(3.5 * ENVELOPE * cell) + 1
+    steps, signal = np.arange(-half, half + 1), np.zeros((size + 2 * half,) * 2, np.float32)
+    # A patch is the product of a complex wave along x and one along y.
+    waves = []
+    for centre, across in ((places.real, -headings.imag), (places.imag, headings.real)):
+        t = (steps + (centre.round() - centre)[:, None]) / cell
+        waves.append(
+            np.exp(2j * np.pi * across[:, None] * t / WAVELENGTH - (t / ENVELOPE) ** 2 / 2)
+        )
+    for (x, y), row, column in zip(as_xy(places).round().astype(int), *waves):
+        signal[y : y + len(steps), x : x + len(steps)] += (column[:, None] * row).imag
+    signal = signal[half:-half, half:-half]
     return Stimulus(on_grey(signal, contrast, noise, seed), truth, parameters)
 
 

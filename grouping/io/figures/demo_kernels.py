@@ -22,10 +22,14 @@ def kernels_figure(spread: float) -> Figure:
     title = f"Density summed over orientation, and association field, at a spread of {spread:g}°"
     figure, axes = panels(2, len(KERNELS), title)
     figure.set_figwidth(figure.get_figwidth() + 3)
+    figure.set_layout_engine(None)  # working it out would take longer than all the rest
+    figure.subplots_adjust(left=0.04, right=0.965, bottom=0.07, top=0.89, wspace=0.3, hspace=0.22)
     for (above, below), name in zip(axes.T, KERNELS):
         kernel = make_kernel(name, spread=radians(spread))
         draw_density(above, kernel)
         draw_association_field(below, kernel)
         above.set_title(NAMES[name], fontsize=14)
         below.set_title("")
+    for inner in axes[:, 1:].flat:
+        inner.set_ylabel("")
     return figure

@@ -72,5 +72,10 @@ def _write_gif(path: Path, frames: list[Image.Image]) -> None:
     both = Image.fromarray(np.vstack([np.asarray(frames[k]) for k in (0, -1)])[::3, ::3])
     palette = both.quantize(255, Image.Quantize.MAXCOVERAGE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    # Pillow looks colours up by their leading bits, which tints the paper.
+    colours = np.reshape(np.array(first.getpalette(), np.uint8), (-1, 3))
+    colours[np.asarray(first)[0, 0]] = 255
+    for frame in (first, *rest):
+        frame.putpalette(colours.tobytes())
     durations = [FRAME_MS] * len(rest) + [LAST_FRAME_MS]
     first.save(path, save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)

@@ -77,7 +77,7 @@ def _percept(sheet: Sheet, scene: Scene, result: Result) -> None:
     count = len(result.units)
     note = f"{count:,} unit{'s' * (count != 1)}"
     if count > len(units) or (result.options and result.options.top == count):
-        note = f"The top {len(units):,} unit{'s' * (count != 1)}"
+        note = f"The top {len(units):,} units" if count > 1 else "The top unit"
     note += " by salience; seen is solid, completed dashed"
     overlay = draw_overlay(scene.picture, units, scale=1, numbered=6)
     scene.frame(sheet.panel(1, 2, "Percept", note if count else "No units"), overlay)
