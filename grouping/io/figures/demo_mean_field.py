@@ -14,6 +14,7 @@ from grouping.io.figures.explain_sheet import Sheet
 from grouping.records import Points, as_xy
 
 FRAME_MS, LAST_FRAME_MS = 100, 2000
+FAINTEST = 0.003  # activity; less is not magnified further, so that a dying pattern fades
 
 
 def likeness(activity: np.ndarray, vector: np.ndarray) -> np.ndarray:
@@ -34,7 +35,9 @@ def draw_mean_field(
     scene, sheet = Scene.of(image, points), Sheet(2, 2, title)
     dashes = scene.dashes(points, 14)
     scene.frame(sheet.panel(0, 0, "Stimulus", "One oriented point a patch"), scene.picture)
-    live = sheet.panel(0, 1, "Activity", "From noise; each frame is scaled to its own peak")
+    live = sheet.panel(
+        0, 1, "Activity", f"From noise; a frame is scaled to its peak, if over {FAINTEST}"
+    )
     scene.frame(live)
     bars = LineCollection(list(as_xy(dashes).reshape(-1, 2, 2)), cmap=SIGNED, clim=(-1, 1))
     bars.set(linewidth=3, capstyle="round", animated=True)
@@ -56,7 +59,7 @@ def draw_mean_field(
     canvas = FigureCanvasAgg(sheet.figure)
     canvas.draw()
     ground, frames = canvas.copy_from_bbox(sheet.figure.bbox), []
-    for time, values in zip(times, activity / np.maximum(peak, 1e-300)[:, None]):
+    for time, values in zip(times, activity / np.maximum(peak, FAINTEST)[:, None]):
         canvas.restore_region(ground)
         bars.set_array(values)
         now.set_xdata([time, time])

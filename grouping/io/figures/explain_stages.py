@@ -17,7 +17,7 @@ from grouping.spectral.coherence import FAINTEST, walk_affinity, walk_mass
 from grouping.spectral.solvers import Spectrum, leading_eigenpairs
 
 EIGENVALUES = 12
-DECADES = 4  # of the point affinity that its colours span
+DECADES = 2  # of the point affinity that are drawn; more would paint a field of patches all over
 MOST_LINKS = 20_000  # the strongest between ends, or twice as many between points, at random
 SHARP = 0.02  # reaches; a wider blur of position would hide how the paths fan out from an end
 
@@ -49,13 +49,12 @@ def stages_of(result: Result) -> Stages:
     affinity = sparse.block_diag(blocks, format="csr")
     points = Points.joined([part.fragments.points for part in parts])
     upper = sparse.triu(affinity, 1)
-    rows = np.random.default_rng(0).permutation(upper.nnz)[: 2 * MOST_LINKS]
-    # Weights span decades, and the faint long links are the ones that do the grouping.
-    weights = 1 + np.log10(upper.data[rows] / upper.data.max(initial=0)) / DECADES
+    weights = 1 + np.log10(upper.data / upper.data.max(initial=0)) / DECADES
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(weights > 0))[: 2 * MOST_LINKS]
     links = points.z[np.column_stack([upper.row[rows], upper.col[rows]])]
     spectrum = leading_eigenpairs(affinity, EIGENVALUES, normalised=options.method == "clustering")
     induced = np.zeros(len(points), bool)
-    return Stages(options.method, points, induced, links, weights.clip(0), spectrum, upper.nnz)
+    return Stages(options.method, points, induced, links, weights[rows], spectrum, upper.nnz)
 
 
 def zoom_of(result: Result) -> float:
