@@ -6,26 +6,22 @@ DATA holds `cables/{images,labels}` (mBEST), `worms/instances` (BBBC010) and `re
 (RITE). Without it only the drawn sets are scored.
 """
 
-import gzip
 import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
 from PIL import Image
-from scipy import ndimage
-from scipy.optimize import linear_sum_assignment
 from threadpoolctl import threadpool_limits
 
 import grouping
 from benchmarks import baselines
-from grouping import stimuli
+from benchmarks.curve_sets import Case, data_sets, mean_dice
 from grouping.curves.chains import string_curves
 from grouping.curves.labels import pixels_of_curves
 from grouping.curves.runs import components
@@ -33,73 +29,12 @@ from grouping.graph.ends import describe_ends
 from grouping.graph.linking import link, tuned_kernel
 from grouping.graph.links import propose_links
 from grouping.graph.records import Graph
-from grouping.io import read_image
 from grouping.lift.choose import Layer
 
 THRESHOLDS = (0, 1, 2, 3, 4, 5, 6, 7)  # link scores; each set is given its best
 IMPORTS = (
     "import click, PIL.Image, scipy.ndimage, scipy.sparse.linalg, scipy.spatial, skimage.morphology"
 )
-
-
-@dataclass(frozen=True)
-class Case:
-    image: np.ndarray
-    objects: np.ndarray  # a boolean layer each
-    slack: float = 0.0  # px over which labels are lent to the true pixels
-    counted: np.ndarray | None = None  # which objects are scored, if not all
-
-
-def data_sets(data: Path | None, count: int = 64, seed: int = 1000) -> dict[str, list[Case]]:
-    """The drawn sets, of `count` images each, and the public ones under `data`."""
-
-    def tangles(**more: int) -> list[Case]:
-        style = {"size": 384, "width": 3, "contrast": 0.43, "noise": 12}
-        drawn = (stimuli.tangle(seed=seed + k, **style, **more) for k in range(count))
-        return [Case(one.image, one.truth.layers, 3) for one in drawn]
-
-    sets = {"broken curves in noise": tangles(), "the same in clutter": tangles(clutter=150)}
-    if data is None:
-        return sets
-    cables = {}
-    for path in sorted((data / "cables/labels").iterdir()):
-        with gzip.open(path) as file:
-            labels = np.load(file)
-        cables[path.name.split(".")[0]] = np.array([labels == k for k in np.unique(labels)[1:]])
-    wells = defaultdict(list)
-    for path in sorted((data / "worms/instances").iterdir()):
-        wells[path.name[:3]].append(np.array(Image.open(path).convert("L")) > 0)
-    worms = [np.array([one for one in well if one.any()]) for well in wells.values()]
-    photo = {stem: read_image(data / f"cables/images/{stem}.jpg") for stem in cables}
-    return {
-        "cable masks": [Case(one.any(0), one) for one in cables.values()],
-        "cable photographs": [Case(photo[stem], one, 6) for stem, one in cables.items()],
-        "worms that touch": [Case(one.any(0), one, 0, _touching(one)) for one in worms],
-    } | sets
-
-
-def _touching(objects: np.ndarray) -> np.ndarray:
-    parts, _ = ndimage.label(objects.any(0), np.ones((3, 3)))
-    homes = np.array([np.bincount(parts[one]).argmax() for one in objects])
-    return np.bincount(homes)[homes] > 1
-
-
-def dice(case: Case, labels: np.ndarray) -> np.ndarray:
-    """Of each counted object with the unit that is matched to it, one to one."""
-    if case.slack and labels.any():
-        distance, nearest = ndimage.distance_transform_edt(labels == 0, return_indices=True)
-        labels = labels[tuple(nearest)] * ((distance <= case.slack) & case.objects.any(0))
-    area = np.bincount(labels.ravel())
-    common = np.array([np.bincount(labels[one], minlength=len(area)) for one in case.objects])
-    table = (2 * common / (case.objects.sum((1, 2))[:, None] + area + 1e-9))[:, 1:]
-    scores = np.zeros(len(case.objects))
-    rows, columns = linear_sum_assignment(-table)
-    scores[rows] = table[rows, columns]
-    return scores if case.counted is None else scores[case.counted]
-
-
-def mean_dice(cases: Sequence[Case], labels: Sequence[np.ndarray]) -> float:
-    return float(np.concatenate([dice(*pair) for pair in zip(cases, labels)]).mean())
 
 
 def _painted(graph: Graph, shape: tuple[int, ...], group: np.ndarray | None = None) -> np.ndarray:

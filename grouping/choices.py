@@ -3,3 +3,5 @@
 FEATURES = ("auto", "mask", "lines", "dark-lines", "bright-lines", "edges", "patches", "gabor")
 KERNELS = ("fokker-planck", "sub-riemannian", "isotropic", "gabor")
 METHODS = ("two-level", "eigenvectors", "clustering")
+LATERALS = ("none", "recurrent", "kernel")  # the default first
+EPOCHS = 80  # of training, at most

@@ -1,5 +1,6 @@
 """What people see in the classic displays, from their pixels and with default options."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -77,3 +78,17 @@ def test_a_path_outranks_anything_in_its_foil(field, bend):
     )
     assert path.salience > chance.salience
     assert near(shown.truth.points, [path], 3).mean() > 0.7
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda image: image * np.linspace(0.55, 1, image.shape[1]),
+        lambda image: cv2.GaussianBlur(image, (0, 0), 3),
+        lambda image: cv2.rectangle(image, (3, 3), (396, 396), 0, 3),
+    ],
+    ids=["uneven light", "blur", "frame"],
+)
+def test_a_figure_survives_reproduction(spoil):
+    shown = stimuli.kanizsa(size=400, contrast=1)
+    assert overlap(segment(spoil(shown.image.copy())).units[0], shown.truth.curves[0]) > 0.9

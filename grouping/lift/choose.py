@@ -19,6 +19,7 @@ from grouping.lift.survey import survey
 from grouping.lift.tones import grey_of, two_tone, unit_range
 
 SIGNS = {"lines": 0, "dark-lines": -1, "bright-lines": 1}
+BULKY = 0.04  # of the image's side: a line of this radius is tested for shading as shapes are
 SHADED = 0.06  # filled shapes whose contrast varies more than this are things, not paint
 
 
@@ -69,7 +70,8 @@ def _drawing(image: np.ndarray, region: np.ndarray | None, *, forced: bool) -> l
     if not forced and is_field(borders):
         return [Layer("patches", find_patches(grey_of(unit_range(image)), region), tuning.PATCHES)]
     shapes, lines, depth = part_shapes(fill_pinholes(drawing.ink, borders))
-    if not forced and (drawing.grainy if shapes is None else _shaded(shapes, drawing)):
+    bulky = drawing.ink if depth.max() > BULKY * min(lines.shape) else shapes
+    if not forced and (drawing.grainy if bulky is None else _shaded(bulky, drawing)):
         return []
     layers = [Layer("mask", drawn_lines(lines, depth, drawing), tuning.LINES)]
     if shapes is not None:

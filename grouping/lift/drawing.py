@@ -6,7 +6,8 @@ from typing import Self
 import cv2
 import numpy as np
 
-from grouping.lift.tones import blur, grey_of, sample
+from grouping.lift.tones import blur, grey_of, reduced, sample
+from grouping.records import Points
 
 # These are shares of the strongest ink's contrast.
 FAINTEST = 0.12  # fainter marks are stains or ringing
@@ -15,6 +16,8 @@ GRAINY_ABOVE = 0.02  # noise, after blurring, in which the filter bank finds lin
 UNEVEN_ABOVE = 0.02  # of the ground, beyond its noise
 NOISE_MARGIN = 5.0  # standard deviations that ink stands above the noise
 BLUR_PX = 1.0  # which cuts white noise by 3.5
+FRAME, FRAME_STRENGTH = 0.04, 0.25  # the share of the picture's size, and a frame's strength
+LEVELLING_PIXELS = 4096
 MAD_TO_SD = 1.4826
 
 
@@ -32,9 +35,17 @@ class Drawing:
     def within(self, region: np.ndarray | None) -> Self:
         return self if region is None else replace(self, ink=self.ink & region)
 
+    def prominence(self, points: Points) -> np.ndarray:
+        """1, but less for points that run along the picture's border: a frame is no figure."""
+        size = np.array(self.ink.shape[::-1])
+        near = np.minimum(points.xy, size - 1 - points.xy) < FRAME * size
+        across = np.abs(np.column_stack([np.cos(points.theta), np.sin(points.theta)]))
+        return np.where((near & (across < 0.05)).any(1), FRAME_STRENGTH, 1.0)
+
 
 def find_ink(tones: np.ndarray) -> Drawing:
     """Ink is what differs from the commonest tone by half as much as the strongest ink nearby."""
+    tones = _levelled(tones)
     ground = np.median(sample(tones), axis=0)
     peak = max(float(np.max(ground)), 1 - float(np.min(ground)))
     grey = grey_of(tones)
@@ -54,6 +65,23 @@ def find_ink(tones: np.ndarray) -> Drawing:
     return Drawing(
         ink, 0, tones, contrast, float(np.mean(ground)), bool(plain), bool(grainy), noise
     )
+
+
+def _levelled(tones: np.ndarray) -> np.ndarray:
+    """The image without a smooth slope or vignette in its ground, as a scan or a photograph has."""
+    small, _ = reduced(tones, LEVELLING_PIXELS, cv2.INTER_NEAREST)
+    values = small.reshape(-1, 1 if small.ndim == 2 else 3)
+    if min(small.shape[:2]) < 8 or _spread(values.mean(1)) < UNEVEN_ABOVE / 2:
+        return tones
+    y, x = (np.linspace(-1, 1, n) for n in small.shape[:2])
+    terms = np.polynomial.polynomial.polyvander2d(*np.meshgrid(x, y), (2, 2)).reshape(-1, 9)
+    terms, fitted = terms[:, [0, 1, 2, 3, 4, 6]], np.median(values, axis=0)
+    for _ in range(8):  # each fit is to the pixels that lay nearest to the one before
+        misfit = np.abs(values - fitted).sum(1)
+        near = misfit <= np.quantile(misfit, 0.6)
+        fitted = terms @ np.linalg.lstsq(terms[near], values[near])[0]
+    slope = (fitted - fitted.mean(0)).astype(np.float32).reshape(small.shape)
+    return tones - cv2.resize(slope, tones.shape[1::-1])
 
 
 def _spread(values: np.ndarray) -> float:

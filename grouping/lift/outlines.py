@@ -17,6 +17,7 @@ from grouping.records import Points, as_xy
 
 CORNER_SPAN = 1 / 70  # of an outline, over which a corner is judged; more rounds off small ones
 LEAST_SPAN_PX = 4
+RAMPS = 1.6  # the least span in widths of the edge's ramp, since blur rounds corners
 BLUNTEST = 0.4  # radians, the least turn of a corner...
 JAG_PX = 2.6  # ...and over the span, the turn that pixel steps can feign
 INSIDE_PX = 3
@@ -27,16 +28,20 @@ def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
     borders = find_borders(shapes)
     runs, _ = borders.runs.select(long := (borders.runs.sizes >= 8)[borders.runs.owner])
     pixel = borders.z[long]
-    span = np.maximum(runs.sizes * CORNER_SPAN, LEAST_SPAN_PX).astype(np.intp)[runs.owner]
     theta, _ = tangents(runs, pixel, 2)
     outward = 1j * np.exp(1j * theta)
-    z = runs.smooth(pixel + outward * _offset(drawing, pixel, outward), span // 4)
+    offset, ramp = _across(drawing, pixel, outward)
+    span = np.maximum(runs.sizes * CORNER_SPAN, max(LEAST_SPAN_PX, RAMPS * ramp)).astype(np.intp)[
+        runs.owner
+    ]
+    z = runs.smooth(pixel + outward * offset, span // 4)
     theta, arc = tangents(runs, z, 2)
 
     brighter = np.full(len(z), float(drawing.sign))
     if drawing.tones is not None:
         brighter = np.sign(at(grey_of(drawing.tones), pixel) - drawing.ground)
     points = Points.of(as_xy(z), theta, sign=-brighter, arc=arc)
+    points = replace(points, strength=drawing.prominence(points))
 
     # Where a shape runs out of the picture, the frame is no edge of it.
     rows, columns = shapes.shape
@@ -52,12 +57,14 @@ def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
     return trim(fragments, fragments.runs.max(span[order][fragments.source])[:, None] / 2)
 
 
-def _offset(drawing: Drawing, pixel: np.ndarray, outward: np.ndarray) -> np.ndarray | float:
-    """How far past the centre of the outermost pixel of ink the contrast falls to half."""
-    if drawing.contrast is None:
-        return 0.5 * np.maximum(np.abs(outward.real), np.abs(outward.imag))
+def _across(drawing: Drawing, pixel: np.ndarray, outward: np.ndarray) -> tuple[np.ndarray, float]:
+    """How far past each outermost pixel the contrast falls to half, and the px that it falls over."""
+    if drawing.contrast is None or not len(pixel):
+        return 0.5 * np.maximum(np.abs(outward.real), np.abs(outward.imag)), 1.0
     across = between(drawing.contrast, pixel + outward * np.arange(-2.0, 3.0)[:, None])
-    return np.clip(across[1:].sum(0) / (across.max(0) + 1e-9) - 1.5, -0.5, 1.5)
+    offset = np.clip(across[1:].sum(0) / (across.max(0) + 1e-9) - 1.5, -0.5, 1.5)
+    full, steepest = at(drawing.contrast, pixel - 8 * outward), (across[:-1] - across[1:]).max(0)
+    return offset, float(np.median(full / (steepest + 1e-3)))
 
 
 def _stretches(runs: Runs, keep: np.ndarray) -> tuple[np.ndarray, Runs]:

@@ -23,6 +23,7 @@ def drawn_lines(lines: np.ndarray, depth: np.ndarray, drawing: Drawing) -> Fragm
     fragments = untangle(trace_mask(lines, depth))
     points, footprint = fragments.points, fragments.footprint
     assert footprint is not None
+    points = replace(points, strength=drawing.prominence(points))
     if drawing.tones is None:
         points = replace(points, sign=np.full(len(points), float(drawing.sign)))
     else:

@@ -107,12 +107,14 @@ def colours_at(tones: np.ndarray, z: np.ndarray) -> np.ndarray:
     return values if values.ndim == 2 else np.repeat(values[:, None], 3, axis=1)
 
 
-def reduced(tones: np.ndarray, most_pixels: int) -> tuple[np.ndarray, complex]:
+def reduced(
+    tones: np.ndarray, most_pixels: int, method: int = cv2.INTER_AREA
+) -> tuple[np.ndarray, complex]:
     """The image at no more than `most_pixels`, and the size of its pixels as width + i height."""
     rows, columns = tones.shape[:2]
     factor = np.sqrt(rows * columns / most_pixels)
     if factor <= 1:
         return tones, 1 + 1j
     size = max(round(columns / factor), 1), max(round(rows / factor), 1)
-    small = cv2.resize(tones, size, interpolation=cv2.INTER_AREA)
+    small = cv2.resize(tones, size, interpolation=method)
     return small, complex(columns / size[0], rows / size[1])
