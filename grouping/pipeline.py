@@ -8,12 +8,15 @@ from numpy.typing import ArrayLike
 
 from grouping.choices import FEATURES
 from grouping.curves.units import Candidates, measure_units, rank_units
+from grouping.errors import InputError
 from grouping.graph.bodies import body_length, part_bodies
 from grouping.graph.induced import cut_off, induce
 from grouping.graph.linking import link
 from grouping.graph.records import Graph
 from grouping.graph.tuning import BODIES, INDUCED
 from grouping.kernels import KernelFunction
+from grouping.learn.lift import learned_layer
+from grouping.learn.model import Model, checked_model
 from grouping.lift.choose import Layer, lift
 from grouping.lift.given import as_given, given_points
 from grouping.lift.tones import checked_image, checked_region
@@ -25,6 +28,7 @@ def segment(
     image: ArrayLike,
     *,
     features: str = "auto",
+    model: Model | None = None,
     kernel: str | KernelFunction = "fokker-planck",
     reach: float | None = None,
     spread: float | None = None,
@@ -38,7 +42,8 @@ def segment(
 
     `reach` (px) and `spread` (degrees after one reach) shape the kernel, and are read off the
     image unless given. `units` is the count for the flat methods. Only pixels where `region` is
-    true are looked at, and only the `top` units of at least `min_length` px are kept.
+    true are looked at, and only the `top` units of at least `min_length` px are kept. A trained
+    `model` finds the lines in place of `features`.
 
     >>> cross = np.eye(60, dtype=bool) | np.eye(60, dtype=bool)[::-1]
     >>> len(segment(cross).units)
@@ -47,7 +52,13 @@ def segment(
     one_of("features", features, FEATURES)
     options = Options(kernel, reach, spread, method, units, top, min_length)
     pixels = checked_image(image)
-    layers = lift(pixels, features=features, region=checked_region(region, pixels.shape[:2]))
+    inside = checked_region(region, pixels.shape[:2])
+    if model is None:
+        layers = lift(pixels, features=features, region=inside)
+    elif features == "auto":
+        layers = [learned_layer(pixels, checked_model(model).probabilities(pixels), inside)]
+    else:
+        raise InputError("model and features both say what to look for; give one")
     return _group(layers, pixels.shape[:2], options)
 
 

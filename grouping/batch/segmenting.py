@@ -13,6 +13,7 @@ from grouping.io.canvas import Canvas
 from grouping.io.colours import colours_apart
 from grouping.io.formats import is_picture, is_table
 from grouping.io.images import read_image, read_picture
+from grouping.io.models import model_of
 from grouping.io.overlay import draw_overlay
 from grouping.io.rasters import write_labels, write_png
 from grouping.io.results import UNIT_COLUMNS, unit_row, write_result, write_svg
@@ -62,8 +63,9 @@ def _from_image(task: Task) -> _Grouped:
         from grouping.cortex.restore import restore
 
         pixels = restore(pixels)
+    model = model_of(task.options["model"])
     result = grouping.segment(
-        pixels, features=task.options["features"], region=region, **_options(task)
+        pixels, features=task.options["features"], model=model, region=region, **_options(task)
     )
     facts = {"width": width, "height": height, "page": picture.page, "pages": picture.pages}
     return _Grouped(result, picture.pixels, facts, picture.note)

@@ -43,6 +43,24 @@ pixel_size = click.option(
     metavar="UM",
     help="Side of a pixel in micrometres. Adds columns in micrometres.",
 )
+
+
+def _model_option(_context: click.Context, _option: click.Parameter, path: str | None) -> Any:
+    """Read here, so that a wrong file is one error, and not one for every image."""
+    if path is None:
+        return None
+    from grouping.io.models import model_option
+
+    return model_option(path)
+
+
+model = click.option(
+    "--model",
+    type=click.Path(dir_okay=False, readable=False),
+    callback=_model_option,
+    metavar="MODEL",
+    help="Find the lines with this model from `vgroup train`. Needs PyTorch.",
+)
 _BATCH = (
     out,
     click.option(

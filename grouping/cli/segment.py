@@ -76,6 +76,7 @@ BYTES_PER_PIXEL = 70  # peak memory on a large picture of noise; a photograph ne
     is_flag=True,
     help="Also draw the stages in explain.png: points, affinity, spectrum and eigenvectors.",
 )
+@_options.model
 @_options.pixel_size
 @_options.page
 @click.option(
@@ -99,6 +100,8 @@ def command(inputs: tuple[str, ...], settings: Settings, **options: Any) -> None
     """
     if options["units"] and options["method"] == "two-level":
         raise click.UsageError("--units is for --method clustering or eigenvectors; try --top")
+    if options["model"] and options["features"] != "auto":
+        raise click.UsageError("--model and --features both say what to look for; give one")
     if options["explain"] and settings.tables_only:
         raise click.UsageError("--explain draws a picture, which --tables-only would not keep")
     found = find_inputs(inputs, settings.out, tables=True)

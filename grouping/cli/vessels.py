@@ -28,6 +28,7 @@ def _files(flag: str, role: str, text: str) -> Callable:
 @_files("--av", "av", "Artery/vein maps: red and blue, or 1 for artery and 2 for vein.")
 @_files("--discs", "disc", "Masks of the optic disc.")
 @_files("--fov", "fov", "Masks of the field of view. A single file serves every image.")
+@_options.model
 @_options.pixel_size
 @_options.page
 @_options.batch
@@ -46,14 +47,16 @@ def command(photos: tuple[str, ...], settings: Settings, **options: Any) -> None
     names = {"photo": photos} | {role: options.pop(role) for role in COMPANIONS}
     if not (photos or names["mask"] or names["av"]):
         raise click.UsageError("give photographs, --masks, or both")
+    if options["model"] and (names["mask"] or not photos):
+        raise click.UsageError("--model finds the vessels in photographs, in place of --masks")
     found = {role: find_inputs(paths, settings.out) for role, paths in names.items() if paths}
     primary = next(iter(found))
     options = dict(sorted(options.items()), primary=primary)
-    inputs = _matched(found.pop(primary), found)
+    inputs = matched(found.pop(primary), found)
     run(inputs, Job("vessels", _work, options, MEASURES, BYTES_PER_PIXEL), settings)
 
 
-def _matched(eyes: Inputs, companions: dict[str, Inputs]) -> Inputs:
+def matched(eyes: Inputs, companions: dict[str, Inputs]) -> Inputs:
     items = list(eyes.items)
     for files in companions.values():
         items = without_companions(items, files.items)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from grouping.errors import InputError
 from grouping.graph.records import Fragments
+from grouping.learn.model import Model
 from grouping.retina import quality
 from grouping.retina.calibre import measure_calibres
 from grouping.retina.disc import Disc, find_disc
@@ -33,13 +34,15 @@ def analyse(
     av: ArrayLike | None = None,
     disc: ArrayLike | None = None,
     fov: ArrayLike | None = None,
+    model: Model | None = None,
     pixel_size_um: float | None = None,
     method: Method | None = None,
 ) -> Retina:
     """Find, group and measure the vessels of a fundus photograph, of a vessel mask, or of both.
 
     `mask` is binary or a probability map. `av` has red arteries and blue veins, or the values 1
-    and 2. `disc` and `fov` are masks of the optic disc and of the field of view.
+    and 2. `disc` and `fov` are masks of the optic disc and of the field of view. A trained
+    `model` finds the photograph's vessels in place of the built-in filters.
 
     >>> mask = np.zeros((100, 100), bool)
     >>> mask[48:53, 5:95] = mask[5:95, 48:53] = True
@@ -49,7 +52,7 @@ def analyse(
     if pixel_size_um is not None and not 0 < pixel_size_um < math.inf:
         raise InputError(f"the pixel size must be a positive length, not {pixel_size_um}")
     given = {"photograph": photo, "mask": mask, "artery/vein map": av, "disc mask": disc}
-    retina = _analyse_scene(read_scene(given | {"field mask": fov}), method or Method())
+    retina = _analyse_scene(read_scene(given | {"field mask": fov}, model), method or Method())
     return replace(
         retina,
         vessels=[with_micrometres(row, pixel_size_um) for row in retina.vessels],

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from grouping.errors import InputError
+from grouping.learn.model import Model, checked_model
 from grouping.lift.tones import checked_image
 from grouping.retina import maps
 from grouping.retina.detect import faint_lines, vessel_mask
@@ -21,7 +22,7 @@ class Scene:
     mask: np.ndarray
     field: np.ndarray
     diameter: float  # of the field, px
-    source: str  # of the mask: "photograph", "angiogram" or "mask"
+    source: str  # of the mask: "photograph", "angiogram", "model" or "mask"
     view: View | None  # of the photograph
     bright: bool  # whether the photograph's vessels are
     faint: np.ndarray | None  # evidence of vessels off the mask, from 0 to 1, at any size
@@ -29,15 +30,17 @@ class Scene:
     disc: Disc | None  # the user's
 
 
-def read_scene(given: dict[str, ArrayLike | None]) -> Scene:
+def read_scene(given: dict[str, ArrayLike | None], model: Model | None = None) -> Scene:
     """`given` holds the "photograph", "mask", "artery/vein map", "disc mask" and "field mask"."""
     photo, drawn, av, disc, field = _same_size(given)
-    if photo is not None and maps.is_map(photo):
+    if model is not None and (photo is None or drawn is not None):
+        raise InputError("a model finds the vessels in a photograph, in place of a mask")
+    if model is None and photo is not None and maps.is_map(photo):
         photo, drawn = None, photo if drawn is None else drawn
     if av is None and drawn is not None and maps.has_kinds(drawn):
         av = drawn
     kinds = None if av is None else maps.kinds_of(av)
-    drawn = av if drawn is None else drawn
+    drawn = av if drawn is None and model is None else drawn
     if photo is None and drawn is None:
         raise InputError("give a photograph, a mask of its vessels, or both")
     if field is not None and not (field := maps.region_of(field)).any():
@@ -61,6 +64,11 @@ def read_scene(given: dict[str, ArrayLike | None]) -> Scene:
 
     if mask is not None:
         return Scene(mask, field, diameter, "mask", view, bright, faint, kinds, circle)
+    if model is not None:
+        chances = checked_model(model).probabilities(photo) * field
+        mask = maps.likely_vessels((255 * chances).astype(np.uint8))
+        faint = np.minimum(chances / maps.POSSIBLE, 1)
+        return Scene(mask, field, diameter, "model", view, bright, faint, kinds, circle)
     mask = np.zeros(field.shape, bool)
     if view is not None:
         ridges = find_ridges(view, bright=bright)

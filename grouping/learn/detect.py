@@ -1,0 +1,51 @@
+"""Run a model on an image of any size, a tile at a time."""
+
+from functools import lru_cache
+
+import numpy as np
+import torch
+from scipy.special import expit
+
+from grouping.errors import InputError
+from grouping.learn.contrast import local_contrast, resized_to
+from grouping.learn.model import Model
+from grouping.learn.networks import HALO, STRIDE, Detector
+
+TILE = 80 * STRIDE  # px. The network then holds about 200 MB; smaller tiles are more halo.
+
+
+def probabilities(model: Model, image: np.ndarray, zoom: float | None) -> np.ndarray:
+    network = network_of(model)
+    logits = logits_of(network, local_contrast(image, zoom or 1))
+    chances = resized_to(expit(logits, out=logits), image.shape)
+    return chances.clip(0, 1, out=chances)
+
+
+@lru_cache(maxsize=1)
+def network_of(model: Model) -> Detector:
+    with torch.random.fork_rng(devices=[]):  # the caller's random numbers are left alone
+        network = Detector(model.lateral)
+    try:
+        network.load_state_dict({name: torch.tensor(w) for name, w in model.weights.items()})
+    except RuntimeError as error:
+        raise InputError("the model's weights do not fit vgroup's network") from error
+    return network.to(memory_format=torch.channels_last).eval()  # type: ignore[call-overload]
+
+
+def logits_of(network: Detector, contrast: np.ndarray, *, tile: int = TILE) -> np.ndarray:
+    """The same as one pass over the whole image would give, since each tile has a halo."""
+    logits = np.empty(contrast.shape[:2], np.float32)
+    for y in range(0, logits.shape[0], tile):
+        for x in range(0, logits.shape[1], tile):
+            top, left = max(y - HALO, 0), max(x - HALO, 0)
+            part = _one_pass(network, contrast[top : y + tile + HALO, left : x + tile + HALO])
+            logits[y : y + tile, x : x + tile] = part[y - top :, x - left :][:tile, :tile]
+    return logits
+
+
+def _one_pass(network: Detector, contrast: np.ndarray) -> np.ndarray:
+    rows, columns = contrast.shape[:2]
+    padded = np.pad(contrast, ((0, -rows % STRIDE), (0, -columns % STRIDE), (0, 0)), "symmetric")
+    with torch.inference_mode():
+        logits = network(torch.from_numpy(padded)[None].permute(0, 3, 1, 2))
+    return logits[0, :rows, :columns].numpy()
