@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from grouping.choices import FEATURES
 from grouping.curves.units import Candidates, measure_units, rank_units
 from grouping.errors import InputError
-from grouping.graph.bodies import body_length, part_bodies
+from grouping.graph.bodies import are_tapered
 from grouping.graph.induced import cut_off, induce
-from grouping.graph.linking import link
+from grouping.graph.linking import link, link_bodies
 from grouping.graph.records import Graph
 from grouping.graph.tuning import BODIES, INDUCED
 from grouping.kernels import KernelFunction
@@ -100,9 +100,8 @@ def _two_level(
     layer: Layer, shape: tuple[int, ...], options: Options
 ) -> Iterator[tuple[Graph, Candidates]]:
     graph = link(layer.fragments, options.applied_to(layer.tuning), options.kernel)
-    if layer.fragments.kind == "line" and (usual := body_length(graph)):
-        tuning = options.applied_to(BODIES)
-        graph = link(part_bodies(graph, usual), tuning, options.kernel, body_length=usual)
+    if are_tapered(graph):
+        graph = link_bodies(layer.fragments, options.applied_to(BODIES), options.kernel)
     elif layer.tuning.induces:
         induced, hidden = induce(graph)
         if len(induced):

@@ -16,7 +16,7 @@ from grouping.spectral.salience import chain_salience
 
 ILLUSORY_GAPS = 3  # a closed edge is illusory with this many gaps...
 ILLUSORY_SHARE = 0.05  # ...that make up this much of it
-IN_FRONT = 1.5  # the gain in salience of a surface that hides what induces it
+IN_FRONT = 2.0  # the gain in salience of a surface that hides what induces it
 
 
 @dataclass(frozen=True)

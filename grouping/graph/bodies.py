@@ -13,28 +13,31 @@ from grouping.graph.records import Ends, Fragments, Graph, Links
 from grouping.spectral.cuts import nodal_points
 from grouping.spectral.walks import resolvent, walk_operator
 
-TAPERED = 0.1  # of both tips of a body
+TAPERED, MOST_TIPS = 0.1, 0.6  # the taper of a body's tip, and the share of tips that have it
 THINNEST_PX = 3.5  # in a thinner line, pixel steps look like taper
-LEAST_BODIES = 4
+LEAST_BODIES = 3
 ALIKE = 0.25  # a body's length is within this share of the usual one...
-MOST = 0.35  # ...and such bodies are this much of all the contour
+MANY = 0.25  # ...and such bodies are this much of all the contour
 OVERLONG = 1.5  # usual lengths, past which a curve is two bodies
 LENGTH_SPREAD = 0.2  # of the usual length
 TOO_SHORT, TOO_LONG = 3.0, 8.0  # the most that a length counts against a body, in log odds
 PERSISTENCE = 0.98  # of the walks that measure length
 
 
+def are_tapered(graph: Graph) -> bool:
+    """Whether most free ends narrow to a tip."""
+    ends, tips = graph.ends, graph.fragments.junction < 0
+    tapered = (ends.taper[tips] > TAPERED) & (ends.width[tips] > THINNEST_PX)
+    return bool(tapered.sum() >= 2 * LEAST_BODIES and tapered.mean() > MOST_TIPS)
+
+
 def body_length(graph: Graph) -> float | None:
-    """The usual length of the curves, if most are bodies of about that length."""
-    tips = graph.fragments.junction < 0
-    tapered = (graph.ends.taper[tips] > TAPERED) & (graph.ends.width[tips] > THINNEST_PX)
-    if tapered.sum() < 2 * LEAST_BODIES or tapered.mean() < 0.6:
-        return None
+    """The usual length of the curves, if many are of about that length."""
     curves = string_curves(graph)
     length = curves.runs.sum(curves.runs.steps(curves.z))
     usual = float(np.quantile(length, 0.5, weights=length + 1e-9, method="inverted_cdf"))
     alike = np.abs(length - usual) < ALIKE * usual
-    enough = alike.sum() >= LEAST_BODIES and length[alike].sum() > MOST * length.sum()
+    enough = alike.sum() >= LEAST_BODIES and length[alike].sum() > MANY * length.sum()
     return float(np.median(length[alike])) if enough else None
 
 

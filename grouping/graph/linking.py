@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from grouping.curves.chains import string_curves
-from grouping.graph.bodies import weigh_by_size
+from grouping.graph.bodies import body_length, part_bodies, weigh_by_size
 from grouping.graph.competition import compete
 from grouping.graph.ends import describe_ends
 from grouping.graph.links import propose_links
@@ -22,15 +22,18 @@ def link(
     tuning: Tuning,
     kernel: str | KernelFunction = "fokker-planck",
     *,
-    body_length: float | None = None,
+    size: float | None = None,
 ) -> Graph:
-    """Score links with the kernel, judge them by their context, and let them compete."""
+    """Score links with the kernel, judge them by their context, and let them compete.
+
+    `size` is the length in px that whole curves are expected to have.
+    """
     kernel, mass = tuned_kernel(kernel, tuning), fragment_mass(fragments)
 
     def look(ends: Ends) -> Graph:
         links = weigh_by_context(propose_links(fragments, ends, kernel, tuning), ends, mass, tuning)
-        if body_length:
-            links = weigh_by_size(links, ends, body_length)
+        if size:
+            links = weigh_by_size(links, ends, size)
         return Graph(fragments, ends, links, *compete(links, len(ends.z)), tuning)
 
     graph = look(describe_ends(fragments, tuning))
@@ -38,6 +41,14 @@ def link(
         sure = replace(graph, won=graph.won & (graph.belief > SURE))
         graph = look(describe_ends(fragments, tuning, string_curves(sure)))
     return graph
+
+
+def link_bodies(fragments: Fragments, tuning: Tuning, kernel: str | KernelFunction) -> Graph:
+    """Link tapered lines; then, if they prove to be of one size, cut and link them to fit it."""
+    graph = link(fragments, tuning, kernel)
+    if (usual := body_length(graph)) is None:
+        return graph
+    return link(part_bodies(graph, usual), tuning, kernel, size=usual)
 
 
 def fragment_mass(fragments: Fragments) -> np.ndarray:

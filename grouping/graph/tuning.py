@@ -5,110 +5,82 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True)
 class Tuning:
-    """The constants of linking. The defaults are those of lines."""
+    """The constants of linking. The defaults are those of lines in a mask or a drawing."""
 
     # The kernel. More reach bridges longer gaps; more spread and blur forgive sharper bends.
     reach: float = 5.0  # widths
     reach_px: float | None = None  # one reach for all ends, in place of the rule above
-    reach_growth: float = 0.1  # px of reach for each px of contour behind the two ends
-    ruled: float = 0.0  # the same for each px of dead straight line
-    spread: float = 0.4  # radians after one reach
+    reach_growth: float = 0.06  # px of reach for each px of contour behind the two ends
+    ruled: float = 1.0  # the same for each px of dead straight line
+    spread: float = 0.3  # radians after one reach
     spread_given: float | None = None  # the user's spread, for the flat methods too
-    position_blur: float = 0.08  # reaches
-    angle_blur: float = 0.22  # radians
+    position_blur: float = 0.06  # reaches
+    angle_blur: float = 0.17  # radians
     # The share of an end's curvature that is expected to carry on across a gap.
-    curvature: float = 0.5
-    bend: float = 0.7  # the share of it that turns the heading, from the fit's middle to the end
+    curvature: float = 0.45
+    bend: float = 0.65  # the share of it that turns the heading, from the fit's middle to the end
     # The length over which an end's heading is fitted: steadier if long, truer in a bend if short.
-    fit: float = 2.5  # widths
-    fit_px: float = 6.0
+    fit: float = 2.1  # widths
+    fit_px: float = 5.5
 
     rivals: int = 10  # ends weighed at each place where an end looks; a bound keeps the cost linear
 
     # The score of a perfect link, against both ends stopping.
-    junction: float = 6.0  # between arms of one junction
+    junction: float = 8.0  # between arms of one junction
     corner: float = 3.0  # round a corner, whatever its angle
-    overlap: float = 4.5  # along ink that belongs to another curve
+    overlap: float = 6.0  # along ink that belongs to another curve
     stub: float = 1.5  # widths; a shorter third arm is the tip of a corner
-    gap: float = 4.5  # across a gap
+    gap: float = 6.0  # across a gap
     # What a link loses.
-    distance: float = 0.7  # times the log of the kernel's fall along its axis
-    tail: float = 1000.0  # over ink, misfit beyond this counts only by its logarithm
+    distance: float = 1.3  # times the log of the kernel's fall along its axis
+    tail: float = 8.0  # over ink, misfit beyond this counts only by its logarithm
     nick: float = 0.0  # widths; a shorter gap is forgiven in the same way
-    width: float = 5.0  # times the squared log ratio of the widths
-    colour: float = 30.0  # times the squared distance of the colours
-    stem: float = 0.0  # for a gap from a junction, where an arm has reason to stop
+    width: float = 4.5  # times the squared log ratio of the widths
+    colour: float = 25.0  # times the squared distance of the colours
+    stem: float = 2.5  # for a gap from a junction, where an arm has reason to stop
     strength: float = 0.0  # times the log ratio of the strengths
     sign: float = 0.7  # for opposite contrast
-    taper: float = 5.0  # times the taper of each end
-    junction_taper: float = 5.0  # the same for an arm of a junction
+    taper: float = 10.0  # times the taper of each end
+    junction_taper: float = 3.0  # the same for an arm of a junction
 
     # The walks. More `context` favours links on long contours over those on scraps.
-    context: float = 0.7
-    long_contour: float = 15.0  # widths; longer ones gain little more
+    context: float = 0.5
+    long_contour: float = 24.0  # widths; longer ones gain little more
     persistence: float = 0.85  # the share of walks that go on at each link; below 1 to converge
 
     second_look: bool = False  # link again, with headings fitted along the first curves
-    least: float = 1.0  # widths of salience, below which a unit is a speck or clutter
-    induces: bool = False  # whether the ends of these contours induce others across them
+    least: float = 1.5  # widths of salience, below which a unit is a speck or clutter
+    induces: bool = True  # whether the ends of these contours induce others across them
 
 
-LINES = Tuning(
-    reach=5.0,
-    reach_growth=0.06,
-    ruled=1.0,
-    spread=0.3,
-    position_blur=0.06,
-    angle_blur=0.17,
-    curvature=0.45,
-    bend=0.65,
-    fit=2.1,
-    fit_px=5.5,
-    junction=8.0,
-    corner=3.0,
-    overlap=6.0,
-    gap=6.0,
-    distance=1.3,
-    tail=8.0,
-    width=4.5,
-    taper=10.0,
-    junction_taper=3.0,
-    colour=25.0,
-    context=0.5,
-    long_contour=24.0,
-    stem=2.5,
-    least=1.5,
-    induces=True,
-)
+LINES = Tuning()
 
-# Tapered bodies of one size, such as worms: they end where they narrow, and have no gaps.
-BODIES = replace(
-    LINES,
+# Tapered bodies, such as worms: they end where they narrow, and have no gaps.
+BODIES = Tuning(
     angle_blur=0.22,
     junction=5.5,
     overlap=4.0,
-    gap=2.0,
     stub=0.0,
-    stem=0.0,
+    gap=2.0,
     width=3.0,
+    stem=0.0,
     junction_taper=12.0,
 )
 
 # Lines from the filter bank have noisier widths and colours, and more clutter beside them.
-FILTERED_LINES = replace(
-    LINES,
-    rivals=16,
+FILTERED_LINES = Tuning(
     angle_blur=0.13,
     curvature=0.6,
     bend=0.8,
+    rivals=16,
     junction=6.0,
+    corner=2.0,
     overlap=5.3,
     gap=5.0,
-    corner=2.0,
     nick=2.5,
+    colour=4.0,
     stem=0.0,
     taper=5.0,
-    colour=4.0,
     context=1.0,
     second_look=True,
     least=6.0,
@@ -119,25 +91,23 @@ FAINT_LINES = replace(
     FILTERED_LINES,
     reach=7.0,
     spread=0.45,
-    angle_blur=0.3,
     position_blur=0.1,
+    angle_blur=0.3,
     curvature=0.0,
     bend=0.0,
     fit_px=16.0,
-    gap=5.0,
-    stem=2.0,
-    induces=False,
+    corner=3.0,
     width=1.0,
+    stem=2.0,
     taper=0.0,
     junction_taper=0.0,
-    corner=3.0,
     context=0.8,
-    least=6.0,
+    induces=False,
 )
 
-# An edge has no width to set its reach: that comes from its length.
+# An edge has no width to set its reach: that comes from its length. A perfect link scores more
+# than one corner and less than two, so a pac-man's lips open only if both its edges find partners.
 OUTLINES = Tuning(
-    rivals=16,
     reach=4.0,
     reach_growth=3.5,
     spread=0.45,
@@ -145,9 +115,9 @@ OUTLINES = Tuning(
     angle_blur=0.14,
     curvature=1.0,
     bend=1.0,
-    ruled=1.0,
     fit=0.0,
     fit_px=40.0,
+    rivals=16,
     junction=3.6,
     corner=2.0,
     gap=3.6,
@@ -155,30 +125,40 @@ OUTLINES = Tuning(
     colour=0.0,
     sign=0.0,
     context=0.0,
+    induces=False,
 )
 
 EDGES = Tuning(
     reach=4.0,
+    reach_growth=0.1,
+    ruled=0.0,
+    spread=0.4,
+    position_blur=0.08,
+    angle_blur=0.22,
+    curvature=0.5,
+    bend=0.7,
     fit=0.0,
     fit_px=8.0,
-    gap=4.0,
-    overlap=3.0,
     junction=5.0,
     corner=3.5,
+    gap=4.0,
+    distance=0.7,
     colour=5.0,
     strength=1.0,
     context=0.3,
     least=0.002,
+    induces=False,
+    stem=0.0,
 )
 
-# For patches and induced points the "width" is the distance to the neighbours.
+# For patches and other single points, the "width" is the distance to the neighbours.
 PATCHES = Tuning(
-    rivals=16,
     reach=1.05,
     reach_growth=0.0,
     spread=0.8,
     position_blur=0.045,
     angle_blur=0.12,
+    rivals=16,
     gap=4.1,
     distance=0.65,
     width=0.0,
@@ -186,11 +166,14 @@ PATCHES = Tuning(
     context=0.6,
     long_contour=5.0,
     persistence=0.75,
+    least=1.0,
+    induces=False,
 )
 
 # Points that trace curves closely: the next one is near, and a little off to the side.
 SAMPLES = replace(
-    PATCHES, position_blur=0.4, spread=0.3, angle_blur=0.2, gap=5.0, distance=2.0, context=0.0
+    PATCHES, spread=0.3, position_blur=0.4, angle_blur=0.2, gap=5.0, distance=2.0, context=0.0
 )
+
 # Induced points are chosen for lying in a row, so their links need less doubt.
-INDUCED = replace(PATCHES, gap=6.0, position_blur=0.1, angle_blur=0.2, least=2.5)
+INDUCED = replace(PATCHES, position_blur=0.1, angle_blur=0.2, gap=6.0, least=2.5)

@@ -8,7 +8,7 @@ from grouping.graph.competition import SHARPNESS
 from grouping.graph.records import Graph
 
 CLOSURE = 1.5  # the gain of a closed contour, round which walks can go again
-COMPLETED = 0.5  # the worth of a px of completion, against a seen one
+COMPLETED = 0.6  # the worth of a px of flawless completion, against a seen one
 
 
 def chain_salience(graph: Graph, chains: Chains, mass: np.ndarray) -> np.ndarray:
@@ -28,7 +28,8 @@ def chain_salience(graph: Graph, chains: Chains, mass: np.ndarray) -> np.ndarray
     if traced:
         span = np.append(np.abs(ends.z[links.a] - ends.z[links.b]), 0)[chains.link]
         strength = graph.fragments.runs.mean(graph.fragments.points.strength)[fragment]
-        own = own + COMPLETED * span * chance * strength
+        flaw = np.append(np.maximum(graph.tuning.gap - links.score, 0), 0)[chains.link]
+        own = own + COMPLETED * span * np.exp(-flaw) * strength
     closing = chance[runs.offsets[1:] - 1]
     closing = np.where(chains.link[runs.offsets[1:] - 1] < 0, runs.closed, closing)
     chance[runs.offsets[1:] - 1] = 0
