@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TORCH := 2.13.0
 
 .PHONY: demo test lint
 
@@ -19,8 +20,10 @@ $(BIN)/python:
 
 .venv/installed: setup.cfg | $(BIN)/python
 	$(BIN)/pip install -q -e .
+	$(BIN)/python -m compileall -q grouping
 	touch $@
 
 .venv/installed-dev: setup.cfg | $(BIN)/python
-	$(BIN)/pip install -q -e ".[dev,cluster]"
+	$(BIN)/pip install -q torch==$(TORCH) -e ".[dev,cluster,learn]"
+	$(BIN)/python -m compileall -q grouping
 	touch $@
