@@ -16,7 +16,7 @@ from grouping.lift.tones import at
 from grouping.retina.signed import Beliefs, Edges, settle
 
 # Evidence on direction, in half log odds, and correlations.
-TIP = 0.6  # a free end lies downstream
+TIP = 1.0  # a free end lies downstream
 ROOT = 0.6  # an end that stops on another vessel lies upstream
 ONWARD = 0.97  # the direction is the same across a link
 FORWARD = 0.5  # a branch leaves forward; times the cosine of its angle
@@ -36,6 +36,7 @@ SAME_WAY, SAME_KIND, PARENTS_KIND = 0.98, 0.8, 0.7
 MERGER = 0.03  # the odds that a vessel runs into another and stops, against branching from it
 ORPHAN = 0.3  # the odds that one starts from nothing, against ending in nothing
 ANGLE = 0.7  # log odds of a branch, times the cosine of its angle with its parent
+TWIG = 0.5  # log odds for a branch, for each unit of log width under its parent's
 WIDER = 3.0  # log odds against a branch, for each unit of log width over its parent's
 
 
@@ -121,6 +122,7 @@ def link_odds(graph: Graph, anatomy: Anatomy, evidence: Evidence) -> np.ndarray:
     )
     starts, finishes = np.where(host >= 0, branches, ORPHAN), np.where(host >= 0, MERGER, 1)
     stop = np.log((1 - leaving) * starts + (1 + leaving) * finishes)
+    stop += TWIG * np.maximum(np.log(width[host] / width), 0) * (host >= 0)
     goes_on = (1 - leaving[a] * leaving[b]) * (1 + SAME_KIND * kind[a] * kind[b])
     return np.log(goes_on) - stop[a] - stop[b]
 

@@ -16,6 +16,7 @@ RADIAL_REACH = 0.16
 # The `_radiance` that makes a place the disc, with a bright outline there and without one.
 # Less takes the meeting of two arcades for a disc; more misses one at the field's rim.
 LEAST_RADIANCE, LEAST_RADIANCE_ALONE = 0.14, 0.23
+FEWEST_RAYS = 6  # of 16 directions that vessels leave in; a mere crossing has four
 # A disc of 1.8 mm is about this many times as wide as the main vessels.
 DISC_IN_WIDTHS = 13.0
 RADII = (0.04, 0.135)  # of the disc, in diameters of the field: cameras of 60° down to 25°
@@ -73,16 +74,20 @@ def find_disc(
         light, field = _without_vessels(view)
         excess = blur(light, 0.025 * OUTLINE_DIAMETER)
         excess = (excess - local_mean(light, field, 0.12 * OUTLINE_DIAMETER)) * field
+        excess = np.abs(excess) if view.grey else excess  # a laser scan shows the disc dark
         bright = at(excess, rescaled(places, shape, light.shape)) / max(excess.max(), 1e-3)
-        votes = votes * (1 + np.maximum(bright, 0))
+        votes = votes * (1 + np.maximum(bright, 0) / (1 + 2 * view.grey))
     around = np.linspace(-1, 1, 7) * step
     places = places[votes.argmax()] + (around + 1j * around[:, None]).ravel()
     centre = places[_convergence(voters, places, diameter).argmax()]
     radiance = _radiance(points, centre, diameter)
 
     guess = float(np.clip(DISC_IN_WIDTHS * main_width(points) / 2 / diameter, *RADII))
-    if view is not None and radiance > LEAST_RADIANCE:
-        outline = _outline(light, field, rescaled(centre, shape, light.shape), guess)
+    if view is not None and radiance > (LEAST_RADIANCE if view.round else LEAST_RADIANCE_ALONE):
+        near = rescaled(centre, shape, light.shape)
+        outline = _outline(light, field, near, guess)
+        if outline is None and view.grey:
+            outline = _outline(-light, field, near, guess)
         if outline is not None:
             centre = rescaled(outline[0], light.shape, shape)
             radius = outline[1] * shape[1] / light.shape[1]
@@ -114,6 +119,8 @@ def _radiance(points: Points, centre: complex, diameter: float) -> float:
     bearing, area = np.angle(offset[near]), (points.arc * points.width)[near]
     sector = ((bearing / np.pi + 1) * 8).astype(np.intp) % 16
     radial = np.bincount(sector, area * np.cos(2 * (bearing - points.theta[near])), 16)
+    if np.count_nonzero(radial > 0.01 * area.sum()) < FEWEST_RAYS:
+        return 0.0
     return float(np.sqrt(np.maximum(radial, 0)).sum() ** 2 / (16 * area.sum() + 1e-9))
 
 

@@ -32,6 +32,15 @@ class View:
     field: np.ndarray  # bool, the field of view less its rim
     diameter: float  # of the field of view, in working px
 
+    @property
+    def round(self) -> bool:
+        """Whether the field has a rim, as a fundus camera gives it. A scan or a crop has none."""
+        return not self.field.all()
+
+    @property
+    def grey(self) -> bool:
+        return self.red is self.green
+
 
 def resized(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """The image at another size, without aliasing. A mask stays a mask."""

@@ -23,6 +23,7 @@ FULL_LENGTH = 0.06  # a longer fragment says no more
 RED, GREEN, REFLEX, SHADE = 0.5, 0.1, 0.28, 0.12
 WIDTH_POWER = 1.2  # wide vessels show their kind, and the thinnest hardly do
 WIDE_VEIN = 0.25  # without a photograph, for each unit of log width: the widest vessels are veins
+WIDE_IN_PHOTO = 0.3
 GIVEN = 4.0  # for a fragment that lies wholly on one colour of a user's map
 CELLS = 24  # across the field, for the means of neighbourhoods
 
@@ -61,13 +62,20 @@ def evidence_in_photo(fragments: Fragments, view: View) -> Looks:
     )
     trust = np.exp(WIDTH_POWER * (width - 0.3)) * np.sqrt(length)
     darker = np.average(cues[1] < -1e-3, weights=points.arc * points.width)
-    return Looks(scores @ [RED, GREEN, REFLEX, SHADE] * trust, float(darker))
+    return Looks(
+        scores @ [RED, GREEN, REFLEX, SHADE] * trust - _wide(width, length) * WIDE_IN_PHOTO,
+        float(darker),
+    )
 
 
 def evidence_in_widths(fragments: Fragments, diameter: float) -> np.ndarray:
     """A mere hint. It lets the signed graph tell two kinds apart, though not which is which."""
     width, length = _sizes(fragments, diameter)
-    return -WIDE_VEIN * np.maximum(width - 0.5, 0) * length
+    return -WIDE_VEIN * _wide(width, length)
+
+
+def _wide(width: np.ndarray, length: np.ndarray) -> np.ndarray:
+    return np.maximum(width - 0.5, 0) * length
 
 
 def evidence_in_map(fragments: Fragments, kinds: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The linked curves as vessels: ranked, turned to run away from the disc, and painted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -17,6 +18,7 @@ from grouping.spectral.salience import chain_salience
 # In widths. A curve is no vessel if it is shorter than this and touches nothing, or lies inside
 # one junction.
 SPECK, SLIVER = 3.0, 1.5
+STUB = 3.0  # units; a shorter twig is a bump on its parent
 SWELLING = 0.75  # widths from a junction or a tip, within which a width is not the vessel's own
 
 
@@ -34,9 +36,18 @@ class Lines:
     salience: np.ndarray
     confidence: np.ndarray  # of its weakest link
     artery: np.ndarray  # mean half log odds
+    outward: np.ndarray  # how sure it is that it runs from its first point to its last, from 0 up
 
     def __len__(self) -> int:
         return len(self.runs)
+
+    def turned(self, which: np.ndarray) -> Self:
+        """With the vessels in `which` running the other way."""
+        runs = self.runs
+        rows = np.arange(len(self.z))
+        rows = np.where(which[runs.owner], runs.offsets[runs.owner + 1] - 1 - runs.rank, rows)
+        moved = {name: getattr(self, name)[rows] for name in ("z", "width", "seen", "clear")}
+        return replace(self, **moved, outward=np.where(which, -self.outward, self.outward))
 
 
 def vessel_lines(network: Network, disc: Disc | None) -> tuple[Lines, np.ndarray, np.ndarray]:
@@ -61,12 +72,7 @@ def vessel_lines(network: Network, disc: Disc | None) -> tuple[Lines, np.ndarray
     kept = np.flatnonzero(_is_vessel(network, curves, width))
     kept = kept[np.argsort(-(salience * width)[kept], kind="stable")]
     ranked = Runs.of_sizes(runs.sizes[kept])
-    curve = kept[ranked.owner]
-    rows = np.where(
-        outward[curve] >= 0,
-        runs.offsets[curve] + ranked.rank,
-        runs.offsets[curve + 1] - 1 - ranked.rank,
-    )
+    rows = runs.offsets[kept[ranked.owner]] + ranked.rank
     lines = Lines(
         ranked,
         curves.z[rows],
@@ -76,8 +82,9 @@ def vessel_lines(network: Network, disc: Disc | None) -> tuple[Lines, np.ndarray
         (salience * width)[kept],
         chains.runs.min(np.append(graph.belief, 1.0)[chains.link])[kept],
         along_chains(anatomy.artery.fragment[fragment])[kept],
+        outward[kept],
     )
-    return lines, *_painted(network, curves, lines, kept)
+    return lines.turned(lines.outward < 0), *_painted(network, curves, lines, kept)
 
 
 def _is_vessel(network: Network, curves: Curves, width: np.ndarray) -> np.ndarray:
@@ -88,6 +95,7 @@ def _is_vessel(network: Network, curves: Curves, width: np.ndarray) -> np.ndarra
     least = np.select(
         [held == 0, lone & (held == 2)], [SPECK * (width + network.unit), SLIVER * width]
     )
+    least = np.where(lone & (held == 1), STUB * network.unit, least)
     return (own > least) & (curves.runs.sizes > 1)
 
 

@@ -26,7 +26,11 @@ def probabilities(image: np.ndarray) -> np.ndarray:
         return np.zeros(image.shape, np.uint8)
     if low < 0:  # a network's logits
         image, low, high = np.tanh(image / np.float32(2)), -1, 1
-    elif image.dtype.kind != "f" and high - low <= 8:  # numbered classes, such as artery and vein
+    elif image.dtype.kind == "f" and high <= 1:  # probabilities, which need not reach 1
+        low, high = 0, 1
+    elif (
+        high - low <= 8 and (sample(image) % 1 == 0).all()
+    ):  # numbered classes, such as artery and vein
         image, low, high = (image != np.median(sample(image))).view(np.uint8), 0, 1
     if image.dtype not in (np.uint8, np.uint16):
         image = image.astype(np.float32)

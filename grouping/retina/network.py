@@ -31,26 +31,34 @@ VESSELS = Tuning(
     bend=0.3,
     fit=2.0,
     fit_px=9.0,
+    rivals=10,
     junction=8.75,
     corner=7.0,
     overlap=7.0,
     gap=5.0,
     distance=0.7,
+    nick=0.0,
+    stub=0.0,
     width=3.0,
     colour=0.0,
+    strength=0.0,
     taper=0.5,
     junction_taper=0.5,
     context=0.3,
     long_contour=15.0,
     persistence=0.85,
+    second_look=False,
+    tail=1000.0,
+    stem=0.0,
 )
 # Taken off every score after the walks: doubtful links are kept until anatomy has judged them.
 BENEFIT_OF_DOUBT = 3.5
 # In widths. Forks lie close together in the retina, and more would merge them into one junction.
 KNOT, MARGIN = 0.8, 0.1
+TEMPER = 0.6  # scores count some evidence twice; times this, beliefs are about as often right
 RADIAL = 0.6  # half log odds that a long fragment which points at the disc runs away from it
 TANGLE, TANGLE_TRUST = 0.7, 0.3  # within this many radii of the disc's centre, junctions say little
-FAINT = 3.0  # the log odds between a gap with a faint vessel all along it and one with none
+FAINT = 5.0  # the log odds between a gap with a faint vessel all along it and one with none
 MIXED = 0.5  # a link is cut if the product of the kinds on its two sides is under minus this
 CUT_KIND, CUT_SCORE = 0.5, 0.1  # in disc radii: what likeness and score weigh against a cut
 
@@ -119,7 +127,7 @@ def link_vessels(
 
 def _competed(graph: Graph, score: np.ndarray) -> Graph:
     links = replace(graph.links, score=score)
-    belief, won = compete(links, len(graph.ends.z))
+    belief, won = compete(replace(links, score=TEMPER * score), len(graph.ends.z))
     return replace(graph, links=links, belief=belief, won=won)
 
 

@@ -12,6 +12,7 @@ from grouping.graph.records import Fragments
 from grouping.learn.model import Model
 from grouping.retina import quality
 from grouping.retina.calibre import measure_calibres
+from grouping.retina.detect import without_disc_edge
 from grouping.retina.disc import Disc, find_disc
 from grouping.retina.kinds import evidence_in_map, evidence_in_photo, evidence_in_widths
 from grouping.retina.lines import Lines, vessel_lines
@@ -68,8 +69,14 @@ def _analyse_scene(scene: Scene, method: Method) -> Retina:
     if not 0 < len(fragments) <= quality.MOST_FRAGMENTS:
         return _unusable(scene, "it is speckled" if len(fragments) else "no vessels were found")
 
-    evidence, view = _kind_evidence(scene, fragments, remarks)
-    disc = scene.disc or find_disc(fragments.points, shape, scene.diameter, view)
+    disc = scene.disc or find_disc(fragments.points, shape, scene.diameter, scene.view)
+    if scene.source == "photograph" and disc is not None and disc.measured:
+        mask = without_disc_edge(scene.mask, fragments, disc)
+        if mask is not scene.mask and len(retraced := trace_vessels(mask)):
+            scene, fragments = replace(scene, mask=mask), retraced
+    evidence, fits = _kind_evidence(scene, fragments, remarks)
+    if not fits:
+        disc = scene.disc or find_disc(fragments.points, shape, scene.diameter, None)
     artery = evidence_in_widths(fragments, scene.diameter) if evidence is None else evidence
     network = link_vessels(
         fragments, artery, disc, scene.diameter, faint=scene.faint, method=method
@@ -77,11 +84,13 @@ def _analyse_scene(scene: Scene, method: Method) -> Retina:
     lines, pixels, vessel = vessel_lines(network, disc)
     if not len(lines):
         return _unusable(scene, "no vessels were found")
-    if scene.source != "mask" and (fault := quality.fault_of_picture(scene, lines, disc)):
+    if fault := quality.fault_of(scene, lines):
         return _unusable(scene, fault)
+    drawn = scene.mask.ravel()[pixels]  # pinholes were filled for tracing
+    pixels, vessel = pixels[drawn], vessel[drawn]
 
+    lines, trees = assemble_trees(lines, disc, network.unit, kinds_known=evidence is not None)
     kind = np.sign(lines.artery).astype(np.intp) * (evidence is not None)
-    trees = assemble_trees(lines, kind, disc, network.unit)
     crossings = find_crossings(lines, trees, network.unit)
     measures = measure_vessels(lines)
     rows = vessel_rows(lines, trees, kind, measures)
@@ -111,21 +120,22 @@ class _Remarks:
         self.notes: list[str] = []
 
 
-def _kind_evidence(scene: Scene, fragments: Fragments, remarks: _Remarks) -> tuple:
-    """The evidence for artery and vein if there is any, and the photograph if it fits the mask."""
-    evidence, view = None, scene.view
-    if view is not None and not scene.bright:
-        looks = evidence_in_photo(fragments, view)
-        if looks.darker < FITTING:
+def _kind_evidence(
+    scene: Scene, fragments: Fragments, remarks: _Remarks
+) -> tuple[np.ndarray | None, bool]:
+    """The evidence for artery and vein if there is any, and whether the photograph fits the mask."""
+    evidence, fits = None, True
+    if scene.view is not None and not scene.bright:
+        looks = evidence_in_photo(fragments, scene.view)
+        if not (fits := looks.darker > FITTING):
             remarks.flags.append("the photograph was not used: it does not show the mask's vessels")
-            view = None
         else:
             evidence = looks.evidence
     if scene.kinds is not None:
-        return evidence_in_map(fragments, scene.kinds), view
+        return evidence_in_map(fragments, scene.kinds), fits
     if evidence is None:
         remarks.notes.append("no kinds or calibres: they need a photograph or an artery/vein map")
-    return evidence, view
+    return evidence, fits
 
 
 def _summarise_eye(
@@ -140,6 +150,8 @@ def _summarise_eye(
     }
     if quality.main_length(lines, scene.diameter) < quality.FAIR_MAIN_LENGTH:
         remarks.flags.append("few vessels: the picture may be blurred, dark or cropped")
+    if scene.view is not None and not scene.view.round:
+        remarks.flags.append("no round field of view: the whole frame was taken for retina")
     if disc is None:
         remarks.flags.append("no optic disc found")
         return row

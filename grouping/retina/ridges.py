@@ -12,18 +12,19 @@ from grouping.lift.tones import at, blur
 from grouping.retina.field import View, local_mean
 
 ORIENTATIONS = 12
-ELONGATION = 0.8  # widths; more averages noise, and misses the bends of small vessels
+ELONGATION = 1.2  # widths; more averages noise, and misses the bends of small vessels
 THINNEST_PX = 2.0
 # In diameters of the field.
 THINNEST, WIDEST = 1 / 400, 1 / 60  # the bank's widths
-USUAL_WIDTH = 0.01  # a wider line is more often a shadow or a choroidal vessel
+WIDEST_IN_CROP = 1 / 30  # a picture without a rim shows less of the eye
 REACH = 0.01  # of the kernel
 RIM_BAND = 0.015  # a line that runs along the rim this close to it is the rim's own halo
+USUAL_WIDTH = 0.6  # of the widest; a wider line is more often a shadow or a choroidal vessel
 # Clutter grows with the width, so responses are scaled by the width to these powers, the
 # second past the usual width.
-WIDTH_POWER, WIDE_POWER = 0.25, 0.5
+WIDTH_POWER, WIDE_POWER = 0.35, 0.5
 CHOROID = 0.2  # the share of red that is subtracted: it shows what lies behind the retina
-GLARE = 0.06  # log brightness above the surroundings at which lesions and reflexes are cut off
+GLARE = 0.12  # log brightness above the surroundings at which lesions and reflexes are cut off
 SPREAD = 0.3  # of the kernel, in radians after one reach
 TAPS = 32  # places drawn from the kernel, to each side of a point
 SUPPORT = 0.65  # the weight of the kernel's support...
@@ -32,7 +33,7 @@ SATURATION = 1.5  # times its own response: the most that a point gains from a s
 ROUNDNESS = 0.1  # the share of the mean over orientations that is subtracted, against spots
 NEARNESS = 0.15  # the power of the strongest response nearby, as small vessels leave large ones
 CLUTTER_POWER = 0.75  # thresholds follow the local clutter, and for the rest the vessels' contrast
-HOLLOWNESS = 0.3  # the power by which a line loses if it is faint for its width
+HOLLOWNESS = 0.45  # the power by which a line loses if it is faint for its width
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def find_ridges(view: View, *, bright: bool = False, strengthen: bool = True) ->
     """Pixels at which the lift peaks across a line. `strengthen` adds the kernel's support."""
     diameter = view.diameter
     darkness = _darkness(view, bright)
-    lift, widths = _lift(darkness, diameter)
+    lift, widths = _lift(darkness, diameter, WIDEST if view.round else WIDEST_IN_CROP)
     response = lift.max(0)
     usual, contrast = np.quantile(response[view.field][::7], [0.5, 0.97]).tolist()
     contrast += 1e-3
@@ -81,7 +82,7 @@ def find_ridges(view: View, *, bright: bool = False, strengthen: bool = True) ->
     support = _support(lift, layer, y, x, REACH * diameter) if strengthen else 0.7 * own
     clarity = OWN * own + SUPPORT * support - ROUNDNESS * profiles[:, peak].mean(0)
     strongest = cv2.dilate(response, np.ones((int(diameter / 50) | 1,) * 2, np.uint8))[y, x]
-    width, around = widths[layer, y, x], clutter[y, x]
+    width, around = np.maximum(widths[layer, y, x], THINNEST_PX), clutter[y, x]
     clarity *= (strongest / around / 3) ** NEARNESS / around
     clarity *= np.minimum(own / contrast * diameter / (80 * width), 1) ** HOLLOWNESS
     return Ridges(y, x, clarity, width, darkness, response, clutter, contrast)
@@ -95,12 +96,12 @@ def _darkness(view: View, bright: bool) -> np.ndarray:
     return darkness + np.maximum(ceiling - blur(darkness, 1.0), 0)
 
 
-def _lift(darkness: np.ndarray, diameter: float) -> tuple[np.ndarray, np.ndarray]:
+def _lift(darkness: np.ndarray, diameter: float, widest: float) -> tuple[np.ndarray, np.ndarray]:
     """The response and the width at each (θ, y, x)."""
     thinnest = max(THINNEST_PX, THINNEST * diameter)
-    widths = widths_between(thinnest, max(WIDEST * diameter, 2 * thinnest))
+    widths = widths_between(thinnest, max(widest * diameter, 2 * thinnest))
     gains = (widths / thinnest) ** -WIDTH_POWER
-    gains *= np.maximum(widths / (USUAL_WIDTH * diameter), 1) ** -WIDE_POWER
+    gains *= np.maximum(widths / (USUAL_WIDTH * widest * diameter), 1) ** -WIDE_POWER
     _, responses, sizes = zip(
         *oriented_strips(
             darkness, widths, orientations=ORIENTATIONS, elongation=ELONGATION, gains=gains

@@ -1,6 +1,6 @@
 """Which vessel branches from which, and where vessels cross."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csgraph
@@ -17,6 +17,11 @@ FARTHEST_PARENT = 9.0  # the gap to a parent's edge; more mends broken masks, an
 ASIDE = 1.0  # what a step off the branch's own course costs, against one along it
 THINNER = 6.0  # what a parent costs for each unit of log width that it lacks to its branch
 WEAVE = 12.0  # two vessels that meet several times within this length cross once or not at all
+GAP = 1.0
+TURNING = 6.0
+UNLIKE = 9.0
+STARTS = False
+TOUCH = 1.0
 RIVALS = 8  # points of other vessels that are heard at each place where a branch looks
 ORIGIN = 0.5  # radii; what starts this near the disc's centre is the root of a tree
 
@@ -37,12 +42,25 @@ class Crossings:
     rows: np.ndarray  # (n, 2): the row of each of the two lines there
 
 
-def assemble_trees(lines: Lines, kind: np.ndarray, disc: Disc | None, unit: float) -> Trees:
-    """A parent is what a vessel's upstream end points at. `kind` is 1, -1, or 0 if unknown."""
+def assemble_trees(
+    lines: Lines, disc: Disc | None, unit: float, *, kinds_known: bool
+) -> tuple[Lines, Trees]:
+    """A parent is what a vessel's upstream end points at.
+
+    The lines come back with each tree of one kind, and with those turned round that have a
+    parent only at their other end.
+    """
     count = len(lines)
-    fork = _forks(lines, kind, unit)
+    fork, cost = (found.reshape(-1, 2) for found in _forks(lines, unit, kinds_known))
     if disc is not None:
-        fork[np.abs(lines.z[lines.runs.offsets[:-1]] - disc.z) < ORIGIN * disc.radius] = -1
+        away = np.abs(lines.z[lines.runs.tips] - disc.z).reshape(-1, 2) / disc.radius
+        cost[away < 1], fork[away < ORIGIN] = 0, -1
+    turn = cost[:, 1] + TURNING * lines.outward < cost[:, 0]
+    fork = np.where(turn, fork[:, 1], fork[:, 0])
+    runs = lines.runs
+    mirrored = runs.offsets[runs.owner[fork] + 1] - 1 - runs.rank[fork]
+    fork, lines = np.where((fork >= 0) & turn[runs.owner[fork]], mirrored, fork), lines.turned(turn)
+
     # Vessels that are each other's ancestors: the most salient of them is the root.
     branch = np.flatnonzero(fork >= 0)
     links = adjacency(count, branch, lines.runs.owner[fork[branch]])
@@ -55,7 +73,11 @@ def assemble_trees(lines: Lines, kind: np.ndarray, disc: Disc | None, unit: floa
     while (root[root] != root).any():
         order, root = order + order[root], root[root]
     _, first, tree = np.unique(root, return_index=True, return_inverse=True)
-    return Trees(fork, parent, np.argsort(np.argsort(first))[tree], order)
+    strays = lines.artery * lines.artery[root] < 0
+    lines = replace(
+        lines, artery=np.where(strays, 1e-3 * np.sign(lines.artery[root]), lines.artery)
+    )
+    return lines, Trees(fork, parent, np.argsort(np.argsort(first))[tree], order)
 
 
 def find_crossings(lines: Lines, trees: Trees, unit: float) -> Crossings:
@@ -83,29 +105,55 @@ def find_crossings(lines: Lines, trees: Trees, unit: float) -> Crossings:
     by_weave = np.lexsort((a, weave))
     size = np.bincount(weave)
     middle = by_weave[(np.cumsum(size) - (size + 1) // 2)[size % 2 == 1]]
-    return Crossings(z[middle], np.column_stack([a[middle], b[middle]]))
+    z, a, b = z[middle], a[middle], b[middle]
+
+    tip, cover = _overlapped_tips(lines, trees, unit)
+    z, a, b = np.append(z, lines.z[cover]), np.append(a, tip), np.append(b, cover)
+    i, j = _tree(z).query_pairs(WEAVE * unit / 2, output_type="ndarray").T
+    pair = np.sort(runs.owner[np.column_stack([a, b])], 1)
+    repeats = j[(pair[i] == pair[j]).all(1) & (j >= len(middle))]
+    return Crossings(np.delete(z, repeats), np.delete(np.column_stack([a, b]), repeats, 0))
 
 
 def _tree(z: np.ndarray) -> cKDTree:
     return cKDTree(as_xy(z), balanced_tree=False, compact_nodes=False)
 
 
-def _forks(lines: Lines, kind: np.ndarray, unit: float) -> np.ndarray:
-    runs, z = lines.runs, lines.z
-    first, own = runs.offsets[:-1], np.arange(len(lines))[:, None]
-    behind = np.minimum(first + round(8 * unit), runs.offsets[1:] - 1)
-    back = np.exp(1j * np.angle(z[first] - z[behind]))
+def _forks(lines: Lines, unit: float, kinds_known: bool) -> tuple[np.ndarray, np.ndarray]:
+    """For each tip, the row of the vessel that it could branch from, or -1; and what that costs."""
+    runs, z, tips = lines.runs, lines.z, lines.runs.tips
+    own, every = runs.owner[tips, None], np.arange(len(tips))
+    inward = np.tile([1, -1], len(lines)) * np.minimum(round(8 * unit), runs.sizes[own[:, 0]] - 1)
+    back = np.exp(1j * np.angle(z[tips] - z[tips + inward]))[:, None]
     rows = np.flatnonzero(runs.rank % max(round(SPACING * unit), 1) == 0)
-    places = z[first, None] + back[:, None] * np.linspace(0, FARTHEST_PARENT * unit, 4)
+    places = z[tips, None] + back * np.linspace(0, FARTHEST_PARENT * unit, 4)
     nearest = _tree(z[rows]).query(as_xy(places.ravel()), range(1, min(RIVALS, len(rows)) + 1))[1]
-    near = rows[nearest.reshape(len(lines), -1)]
+    near = rows[nearest.reshape(len(tips), -1)]
 
-    offset = (z[near] - z[first, None]) * np.conj(back[:, None])
+    offset = (z[near] - z[tips, None]) * np.conj(back)
     gap = np.maximum(np.abs(offset) - lines.width[near] / 2 - unit, 0)
     aside = np.abs(offset - np.maximum(offset.real, 0))
-    thinner = np.log((runs.mean(lines.width)[:, None] + unit) / (lines.width[near] + unit))
-    cost = (gap + ASIDE * aside) / unit + THINNER * np.maximum(thinner, 0)
+    thinner = np.log((runs.mean(lines.width)[own] + unit) / (lines.width[near] + unit))
+    cost = (GAP * gap + ASIDE * aside) / unit + THINNER * np.maximum(thinner, 0)
     other = runs.owner[near]
-    cost[(other == own) | (kind[other] * kind[own] < 0)] = np.inf
-    best = cost.argmin(1)[:, None]
-    return np.where(cost[own, best] < FARTHEST_PARENT, near[own, best], -1).ravel()
+    unlike = kinds_known & (lines.artery[other] * lines.artery[own] < 0)
+    cost += unlike * UNLIKE * (0.5 + np.abs(lines.artery[own]))
+    cost[other == own] = np.inf
+    best = cost.argmin(1)
+    cost = np.minimum(cost[every, best], FARTHEST_PARENT)
+    return np.where(cost < FARTHEST_PARENT, near[every, best], -1), cost
+
+
+def _overlapped_tips(lines: Lines, trees: Trees, unit: float) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the tips that are lost under a vessel of another family, and of that vessel."""
+    runs = lines.runs
+    tips = runs.tips[np.column_stack([(trees.fork < 0) & STARTS, trees.fork > -2]).ravel()]
+    rows = np.flatnonzero(runs.rank % max(round(SPACING * unit), 1) == 0)
+    ranks = range(1, min(RIVALS, len(rows)) + 1)
+    distance, near = _tree(lines.z[rows]).query(as_xy(lines.z[tips]), ranks)
+    near, own = rows[near], runs.owner[tips, None]
+    other = runs.owner[near]
+    covers = distance < lines.width[near] / 2 + TOUCH * unit
+    covers &= (other != own) & (trees.parent[other] != own) & (trees.parent[own] != other)
+    lost = covers.any(1)
+    return tips[lost], near[lost, covers[lost].argmax(1)]
