@@ -9,6 +9,7 @@ from grouping import Points, segment
 from grouping.graph.competition import SHARPNESS, compete
 from grouping.graph.linking import link
 from grouping.graph.records import Fragments, LinkKind, Links
+from grouping.graph.smoothness import joint_log_odds
 from grouping.graph.tuning import PATCHES
 from grouping.spectral.cuts import nodal_points
 from grouping.spectral.regions import enclosure
@@ -90,3 +91,15 @@ def test_contacts_tell_a_crossing_from_a_branch():
     (fork,) = segment(bar(0) | stroke([130 + 100j, 170 + 20j], 5)).graphs
     assert crossing.contacts.kind.tolist() == [LinkKind.CROSS] * 4
     assert fork.contacts.kind.tolist() == [LinkKind.BRANCH] * 2
+
+
+@pytest.mark.parametrize("turn", [0, 2.0])
+def test_one_arc_is_smoother_than_a_kink_or_a_step_at_any_turn(turn):
+    arc = 25 * np.exp(1j * np.r_[np.linspace(-10, -2, 9), np.linspace(2, 10, 9)] / 25)
+    before, after = arc[:9], arc[9:]
+    kinked, stepped = after[0] + (after - after[0]) * np.exp(-0.6j), after + 2
+    place = np.exp(1j * turn)
+    odds = joint_log_odds(
+        np.array([before] * 3) * place, np.array([after, kinked, stepped]) * place
+    )
+    assert odds[0] > 0 and odds[0] > odds[1:].max() + 3

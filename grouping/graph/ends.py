@@ -21,8 +21,8 @@ _SLOPE, _RESIDUAL = _FIT[:, 0], np.eye(len(_SAMPLES)) - _FIT @ _POWERS.T
 _HALF_SLOPE = np.arange(5.0) - 2
 
 
-class _Trails:
-    """The stretch of run behind each of some rows, which goes toward later rows if `inward` is 1."""
+class Trails:
+    """The stretch of run behind each of some rows: toward later rows where `inward` is 1."""
 
     def __init__(self, runs: Runs, z: np.ndarray, rows: np.ndarray, inward: np.ndarray) -> None:
         steps = runs.steps(z)
@@ -36,6 +36,15 @@ class _Trails:
         return np.interp(self.arc[self.rows, None] + span[:, None] * _SAMPLES, self.arc, values)
 
 
+def trails_along(fragments: Fragments, curves: Curves) -> Trails:
+    """The curve behind each end of the fragments."""
+    row = np.empty(len(fragments.points) + 1, np.intp)  # the last slot takes the links' points
+    row[curves.point] = np.arange(len(curves.point))
+    inward = np.full(2 * len(fragments), -1.0)
+    inward[curves.chains.entry] = 1
+    return Trails(curves.runs, curves.z, row[fragments.runs.tips], inward)
+
+
 def describe_ends(fragments: Fragments, tuning: Tuning, curves: Curves | None = None) -> Ends:
     """The ends of the fragments, two each, looking outward.
 
@@ -43,13 +52,8 @@ def describe_ends(fragments: Fragments, tuning: Tuning, curves: Curves | None = 
     """
     runs, points, tips = fragments.runs, fragments.points, fragments.runs.tips
     inward = np.tile([1.0, -1.0], len(runs))
-    own = trail = _Trails(runs, points.z, tips, inward)
-    if curves is not None:
-        row = np.empty(len(points) + 1, np.intp)
-        row[curves.point] = np.arange(len(curves.point))
-        onward = np.full(len(inward), -1.0)
-        onward[curves.chains.entry] = 1
-        trail = _Trails(curves.runs, curves.z, row[tips], onward)
+    own = Trails(runs, points.z, tips, inward)
+    trail = own if curves is None else trails_along(fragments, curves)
     z, length, behind = trail.z, trail.length, trail.sample
     body = np.repeat(body_width(fragments), 2)
 

@@ -4,17 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from grouping.curves.chains import string_curves
+from grouping.curves.chains import Curves, string_curves
 from grouping.graph.bodies import body_length, part_bodies, weigh_by_size
 from grouping.graph.competition import compete
 from grouping.graph.ends import describe_ends
 from grouping.graph.links import propose_links
 from grouping.graph.records import Ends, Fragments, Graph
+from grouping.graph.smoothness import weigh_by_smoothness
 from grouping.graph.tuning import Tuning
 from grouping.kernels import KernelFunction, make_kernel
 from grouping.spectral.walks import weigh_by_context
 
-SURE = 0.5  # the belief in a link along which a second look measures
+LIKELY, SURE = 0.5, 0.9  # the belief in links along which headings, and smoothness, are measured
 
 
 def link(
@@ -38,9 +39,15 @@ def link(
 
     graph = look(describe_ends(fragments, tuning))
     if tuning.second_look:
-        sure = replace(graph, won=graph.won & (graph.belief > SURE))
-        graph = look(describe_ends(fragments, tuning, string_curves(sure)))
+        graph = look(describe_ends(fragments, tuning, _curves_of(graph, LIKELY)))
+    if tuning.smooth:
+        links = weigh_by_smoothness(graph, _curves_of(graph, SURE))
+        graph = Graph(fragments, graph.ends, links, *compete(links, len(graph.ends.z)), tuning)
     return graph
+
+
+def _curves_of(graph: Graph, belief: float) -> Curves:
+    return string_curves(replace(graph, won=graph.won & (graph.belief > belief)))
 
 
 def link_bodies(fragments: Fragments, tuning: Tuning, kernel: str | KernelFunction) -> Graph:

@@ -49,6 +49,7 @@ class Tuning:
     persistence: float = 0.85  # the share of walks that go on at each link; below 1 to converge
 
     second_look: bool = False  # link again, with headings fitted along the first curves
+    smooth: bool = False  # then weigh each link by how smooth a longer stretch through it is
     least: float = 1.5  # widths of salience, below which a unit is a speck or clutter
     induces: bool = True  # whether the ends of these contours induce others across them
 
@@ -72,6 +73,7 @@ FILTERED_LINES = Tuning(
     angle_blur=0.13,
     curvature=0.6,
     bend=0.8,
+    reach=6.5,
     rivals=16,
     junction=6.0,
     corner=2.0,
@@ -83,6 +85,7 @@ FILTERED_LINES = Tuning(
     taper=5.0,
     context=1.0,
     second_look=True,
+    smooth=True,
     least=6.0,
 )
 
@@ -102,6 +105,7 @@ FAINT_LINES = replace(
     taper=0.0,
     junction_taper=0.0,
     context=0.8,
+    smooth=False,
     induces=False,
 )
 

@@ -1,0 +1,61 @@
+"""Whether the curves behind two ends are parts of one smooth curve.
+
+The kernel sees two poses. This sees a stretch to each side, and so tells a shallow crossing from
+two curves that touch. A curve's offset from its chord is modelled as a Gaussian process.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from grouping.curves.chains import Curves
+from grouping.graph.ends import trails_along
+from grouping.graph.records import Graph, LinkKind, Links
+
+# Lengths are in units of the line's width plus 1 px.
+SPAN = 8.0  # behind each end
+PERSISTENCE = 10.0  # over which curvature changes
+SWAY = 2.8  # the offset's standard deviation
+JITTER = 0.1  # that of a traced point
+WORST = -15.0  # log odds; a worse fit is a kink, and no more damning
+WEIGHT, KERNEL_WEIGHT = 0.4, 0.7  # of this evidence, and of the score, which shares some of it
+EVEN_SCORE = 1.3  # added back, so that an ordinary link holds as it did
+_BLOCK = 4096  # links a pass
+
+
+def weigh_by_smoothness(graph: Graph, curves: Curves) -> Links:
+    """The graph's links, rescored along `curves` against the usual fit of those that won."""
+    links, ends, trails = graph.links, graph.ends, trails_along(graph.fragments, curves)
+    if not graph.won.any():
+        return links
+    unit = float(np.median(ends.width)) + 1
+    behind = trails.sample(trails.z, np.full(len(ends.z), SPAN * unit)) / unit
+    parts = (
+        links[rows] for rows in np.array_split(np.arange(len(links)), len(links) // _BLOCK + 1)
+    )
+    odds = np.concatenate([joint_log_odds(behind[p.a][:, ::-1], behind[p.b]) for p in parts])
+    odds = np.maximum(odds - np.median(odds[graph.won]), WORST)
+    score = KERNEL_WEIGHT * links.score + EVEN_SCORE + WEIGHT * odds
+    return replace(links, score=np.where(links.kind == LinkKind.CORNER, links.score, score))
+
+
+def joint_log_odds(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """log p(both) − log p(before) − log p(after), for rows of points x + iy in order."""
+    z, half = np.hstack([before, after]), before.shape[1]
+    chord = z[:, -4] - z[:, 3]
+    z = (z - z.mean(1, keepdims=True)) * np.exp(-1j * np.angle(chord))[:, None]
+    arc = np.cumsum(np.abs(np.diff(z, prepend=z[:, :1])), axis=1)
+    arc -= arc.mean(1, keepdims=True)
+    apart = (arc[:, :, None] - arc[:, None]) ** 2
+    covariance = SWAY**2 * np.exp(-apart / (2 * PERSISTENCE**2))
+    covariance += 10 + 0.25 * arc[:, :, None] * arc[:, None]  # any offset, and any slope
+    covariance += JITTER**2 * (np.exp(-apart / 2) + 0.2 * np.eye(z.shape[1]))
+
+    def log_likelihood(part: slice) -> np.ndarray:
+        matrix, y = covariance[:, part, part], z.imag[:, part]
+        misfit = (y * np.linalg.solve(matrix, y[..., None])[..., 0]).sum(1)
+        return -(misfit + np.linalg.slogdet(matrix)[1]) / 2
+
+    odds = log_likelihood(np.s_[:]) - log_likelihood(np.s_[:half]) - log_likelihood(np.s_[half:])
+    doubles_back = (np.diff(z.real) < -0.3).any(1)
+    return np.where(doubles_back, 2 * WORST, odds)
