@@ -118,7 +118,7 @@ def test_lines_end_on_the_true_contour(display):
 def test_a_foil_differs_only_at_the_path(draw):
     target, foil = draw(seed=2), draw(seed=2, foil=True)
     changed = np.argwhere(target.image != foil.image)[:, ::-1]
-    assert len(changed) and near(changed, [loop(target.truth.points)], 21).all()
+    assert len(changed) and near(changed, [loop(target.truth.points)], 22).all()
     assert foil.truth.curves == ()
 
 

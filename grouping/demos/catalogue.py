@@ -123,7 +123,7 @@ _DEMOS = (
     Demo(
         "retina",
         "Retinal vessels",
-        "The same grouping follows vessels through their crossings in a drawn fundus.",
+        "The same grouping follows vessels through their crossings in a fundus photograph.",
         "demos.writers.retina",
     ),
 )

@@ -38,7 +38,7 @@ def write_gallery(path: Path, exhibits: Sequence[Exhibit]) -> None:
 <title>vgroup demos</title>
 <style>{_STYLE}</style>
 <h1>vgroup demos</h1>
-<p>Each display was drawn, and the model was given its pixels alone.</p>
+<p>In each display, the model was given the pixels alone.</p>
 <nav>{links}</nav>
 {"".join(map(_section, exhibits))}</html>
 """,
