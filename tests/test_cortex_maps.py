@@ -85,7 +85,7 @@ def test_the_rate_is_that_of_the_explicit_network(sheet):
     sigma, flat = network.synapses(v), v.reshape(2, -1).T
     leak = (1 + sigma.sum(axis=1))[:, None] * flat
     expected = -leak + sigma @ flat + INPUT.reshape(2, -1).T
-    assert network.rate(v, INPUT).reshape(2, -1).T == pytest.approx(expected)
+    assert pytest.approx(expected) == network.rate(v, INPUT).reshape(2, -1).T
 
 
 @both_sheets

@@ -35,9 +35,15 @@ def test_a_flat_frame_does_not_hide_the_noise():
     assert estimate_noise(framed) == pytest.approx(15, rel=0.1)
 
 
+def test_clipping_does_not_hide_the_noise():
+    dark = np.tile(np.linspace(0, 45, 300), (200, 1))
+    assert estimate_noise(noisy(dark, 25)) == pytest.approx(25, rel=0.12)
+
+
 def test_drawings_and_masks_are_left_as_they_are():
     drawing = np.full((100, 100), 255, np.uint8)
-    drawing[::16], drawing[:, 40:43] = 0, 90
+    y, x = np.indices(drawing.shape)
+    drawing[np.hypot(x, y) % 9 < 2], drawing[:, 40:43] = 0, 90
     for image in (drawing, drawing > 0, np.zeros((1, 1)), np.zeros((30, 2, 3), np.uint16)):
         restored = restore(image)
         assert np.array_equal(restored, image) and restored.dtype == image.dtype

@@ -5,8 +5,8 @@ import numpy as np
 _SIDE = 8  # px, of a patch
 _PATCHES = 4000  # sampled from the picture
 _FLATTEST = 0.08  # share of them that is measured: more is steadier, but takes texture for noise
-_CLIPPED = 0.1  # share of a patch at the picture's extremes, past which its noise is cut short
-_USABLE = 0.4  # share of the patches; with fewer, being flat or clipped is the picture's nature
+_GRAINY = 0.3  # share of them that must show any grain; with fewer it is a drawing, without noise
+_UNCLIPPED = 0.2  # share of those that is kept at least, where clipping has cut the noise short
 
 
 def estimate_noise(image: np.ndarray) -> float:
@@ -22,11 +22,12 @@ def estimate_noise(image: np.ndarray) -> float:
     places = np.random.default_rng(0).integers(windows.shape[:3], size=(_PATCHES, 3))
     patches = windows[tuple(places.T)].reshape(_PATCHES, -1)
 
-    extreme = (patches == patches.min()) | (patches == patches.max())
-    clipped = np.count_nonzero(extreme, axis=1) > _CLIPPED * _SIDE**2
-    usable = ~clipped & (patches != patches[:, :1]).any(axis=1)
-    if usable.mean() > _USABLE:
-        patches = patches[usable]
+    grainy = np.count_nonzero(patches[:, 1:] != patches[:, :-1], axis=1) > 0.6 * _SIDE**2
+    if grainy.mean() < _GRAINY:
+        return 0.0
+    patches = patches[grainy]
+    clipped = np.count_nonzero((patches == patches.min()) | (patches == patches.max()), axis=1)
+    patches = patches[clipped <= np.quantile(clipped, _UNCLIPPED)]
 
     steps = np.arange(_SIDE)
     cosines = np.cos(np.pi * steps[:, None] * (steps + 0.5) / _SIDE)

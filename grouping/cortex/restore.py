@@ -14,26 +14,27 @@ from grouping.cortex.weights import Conditions, Sheet
 from grouping.errors import InputError
 from grouping.lift.tones import checked_image
 
-SMOOTHING = 14.0  # L where the image is flat: more removes more noise, and more texture
-EDGE = 0.125  # noise deviations a px; steeper gradients are spared, so less keeps more noise
-FALL = 1.25  # the power by which L falls with an edge's energy: more sharpens edges, and specks
-LEAST = 0.03  # L across the strongest edge, which keeps noise from lining it
-FEEDBACK_BLUR = 1.5  # px; more finds directions more surely, and rounds corners
+SMOOTHING = 35.0  # L where the image is flat: more removes more noise, and more texture
+EDGE = 0.084  # noise deviations a px; steeper gradients are spared, so less keeps more noise
+FALL = 1.23  # the power by which L falls with an edge's energy: more sharpens edges, and specks
+LEAST = 0.035  # L across the strongest edge, which keeps noise from lining it
+FEEDBACK_BLUR = 1.7  # px; more finds directions more surely, and rounds corners
+TEXTURE = 0.3  # the power by which a busy picture is smoothed less, since its grain is often real
 # Λ for brightness and for hue, against 1 for grey. Hue varies slowly, so it is trusted less.
 BRIGHTNESS = 2.0
 HUE = 0.15
 LOCALITY = 2.0  # of the weights: diagonal links blur corners, and pass a checkerboard of noise
-ROUNDS = 3  # of feedback
-STEPS = 7  # of the image map in each round; fewer leave blotches in flat parts
+ROUNDS = 4  # of feedback
+STEPS = 8  # of the image map in each round; fewer leave blotches in flat parts
 
 _ANGLES = np.pi / 3 * np.arange(3)  # of the edge map's channels; three fix a quadratic form
-_TILE = 192  # px; the side of the pieces that are restored in turn, so that they stay in the cache
+_TILE = 224  # px; the side of the pieces that are restored in turn, so that they stay in the cache
 
 
 @dataclass(frozen=True)
 class Restoration:
     image: np.ndarray  # of the input's shape and type
-    edges: np.ndarray  # the edge map, in standard deviations of the noise a pixel
+    edges: np.ndarray  # the edge map, a slope, in about standard deviations of the noise a pixel
     noise: float  # standard deviation, in the input's own values
 
 
@@ -53,7 +54,8 @@ def restoration(image: ArrayLike, *, noise: float | None = None) -> Restoration:
     # Fainter noise is lost in the rounding of single precision, and is not worth removing.
     if pixels.dtype != bool and noise > (high - low) / 1000:
         source, target = np.atleast_3d(pixels), np.atleast_3d(restored)
-        unit, middle = noise * source.shape[2] ** 0.5, (low + high) / 2
+        unit = noise * source.shape[2] ** 0.5 / _busyness(source, noise) ** TEXTURE
+        middle = (low + high) / 2
         for outer, inner, place in _tiles(pixels.shape[:2]):
             scaled = (source[outer].transpose(2, 0, 1) - np.float64(middle)) / unit
             maps = _settled(np.ascontiguousarray(scaled, np.float32))
@@ -65,6 +67,15 @@ def restoration(image: ArrayLike, *, noise: float | None = None) -> Restoration:
     if shape != restored.shape:  # grey that came as one channel, or as three equal ones
         restored = np.repeat(restored[..., None], shape[2], axis=2)
     return Restoration(restored, edges, noise)
+
+
+def _busyness(image: np.ndarray, noise: float) -> float:
+    """The mean difference of pixels two apart, over what the noise alone would give."""
+    stride = max(min(image.shape[:2]) // 64, 1)
+    lines = (view[::stride].astype(float) for view in (image, image.swapaxes(0, 1)))
+    differences = np.concatenate([abs(part[:, 2:] - part[:, :-2]).ravel() for part in lines])
+    by_noise = 2 * noise / np.sqrt(np.pi)
+    return max(differences.sum() / max(len(differences), 1) / by_noise, 1.0)
 
 
 def _settled(scaled: np.ndarray) -> dict[str, np.ndarray]:
@@ -112,7 +123,7 @@ def _along_edges(energies: np.ndarray) -> np.ndarray:
 
 def _tiles(shape: tuple[int, ...]) -> list[tuple[tuple[slice, ...], ...]]:
     """For each tile: where it lies with its margin, its place within that, and in the image."""
-    margin = 12  # px; what lies farther off has next to no effect on a pixel
+    margin = 16  # px; what lies farther off has next to no effect on a pixel
 
     def spans(length: int) -> list[tuple[slice, slice, slice]]:
         cuts = np.linspace(0, length, max(round(length / _TILE), 1) + 1).astype(int)

@@ -64,7 +64,7 @@ def draw_association_field(
 
 
 def draw_section(axes: Axes, kernel: KernelFunction, *, reach: float | None = None) -> None:
-    """The kernel one reach past the source. The dashes mark the targets that share a circle with it."""
+    """The kernel one reach ahead. Dashes mark the targets on a circle with the source."""
     aside, turn = np.linspace(-1, 1, 161), np.linspace(-np.pi / 2, np.pi / 2, 161)
     scale, unit = _unit(reach)
     _logarithmic(axes, _values(kernel, np.ones(1), aside[None, :], turn[:, None]), scale, 90)
