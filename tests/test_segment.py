@@ -6,6 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from grouping import InputError, Points, group_points, segment
 from grouping.choices import FEATURES, METHODS
+from grouping.graph.bodies import are_tapered
 
 
 @pytest.mark.parametrize("degrees", [15, 20, 30, 60, 90])
@@ -79,6 +80,11 @@ def test_tapered_bodies_end_to_end_are_told_apart_by_the_size_of_the_others():
         [body(15, 20), body(108, 20), *(body(20 + 25 * k, 65 + 40 * k) for k in range(5))]
     )
     assert agreement(segment(layers.any(0)).labels, layers) > 0.93
+
+
+def test_lines_that_the_frame_cuts_to_a_point_are_not_bodies():
+    lines = [bar(50, 9, 600, centre=x + 100j) for x in (40, 100, 160, 220)]
+    assert not are_tapered(segment(np.any(lines, axis=0)).graphs[0])
 
 
 CHANGES = {

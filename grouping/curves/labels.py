@@ -8,8 +8,8 @@ from grouping.graph.records import Fragments
 from grouping.lift.tones import at, colours_at
 from grouping.records import as_xy
 
-RIVALS = 6  # points of curves that are weighed for a pixel at a junction
-FLAW_SPAN = 1.2  # widths to each side, over which a curve's flaws are averaged
+RIVALS = 8  # points of curves that are weighed for a pixel at a junction
+FLAW_SPAN = 1.4  # widths to each side, over which a curve's flaws are averaged
 FLAW_COST = 10.0  # px outside a curve that are as bad as lying under another all along
 
 

@@ -15,6 +15,7 @@ from grouping.spectral.walks import resolvent, walk_operator
 
 TAPERED, MOST_TIPS = 0.1, 0.6  # the taper of a body's tip, and the share of tips that have it
 THINNEST_PX = 3.5  # in a thinner line, pixel steps look like taper
+LONGEST = 30.0  # widths of line for each two tips; a worm has about 11
 LEAST_BODIES = 3
 ALIKE = 0.25  # a body's length is within this share of the usual one...
 MANY = 0.25  # ...and such bodies are this much of all the contour
@@ -25,10 +26,11 @@ PERSISTENCE = 0.98  # of the walks that measure length
 
 
 def are_tapered(graph: Graph) -> bool:
-    """Whether most free ends narrow to a tip."""
-    ends, tips = graph.ends, graph.fragments.junction < 0
-    tapered = (ends.taper[tips] > TAPERED) & (ends.width[tips] > THINNEST_PX)
-    return bool(tapered.sum() >= 2 * LEAST_BODIES and tapered.mean() > MOST_TIPS)
+    """Whether the lines are short, and most of their free ends narrow to a tip."""
+    ends, tips = graph.ends, graph.loose_ends
+    tapered = ((ends.taper[tips] > TAPERED) & (ends.width[tips] > THINNEST_PX)).sum()
+    short = (ends.length / ends.width).sum() < LONGEST * tapered
+    return bool(tapered >= max(2 * LEAST_BODIES, MOST_TIPS * len(tips)) and short)
 
 
 def body_length(graph: Graph) -> float | None:

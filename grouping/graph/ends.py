@@ -31,9 +31,15 @@ class Trails:
         far = runs.tips[2 * runs.owner[rows] + (inward > 0)]
         self.length = np.abs(self.arc[far] - self.arc[rows])
 
-    def sample(self, values: np.ndarray, distance: np.ndarray) -> np.ndarray:
-        span = self.inward * np.minimum(distance, self.length)
-        return np.interp(self.arc[self.rows, None] + span[:, None] * _SAMPLES, self.arc, values)
+    def sample(
+        self, values: np.ndarray, distance: np.ndarray, skip: np.ndarray | float = 0.0
+    ) -> np.ndarray:
+        """Values at even steps from `skip` px behind each row, to `distance` px behind it."""
+        start, span = skip + 0 * distance, np.minimum(distance, self.length) - skip
+        behind = start[:, None] + span[:, None] * _SAMPLES
+        return np.interp(
+            self.arc[self.rows, None] + self.inward[:, None] * behind, self.arc, values
+        )
 
 
 def trails_along(fragments: Fragments, curves: Curves) -> Trails:
@@ -58,12 +64,16 @@ def describe_ends(fragments: Fragments, tuning: Tuning, curves: Curves | None = 
     body = np.repeat(body_width(fragments), 2)
 
     # A line drawn with a ruler is fitted over its whole length, and is trusted to go on as far.
-    crooked = (np.abs(behind(z, length) @ _RESIDUAL) ** 2).mean(1) / RULED_PX**2
+    # Its tips are left out, where the centre line of a square-cut stroke hooks into a corner.
+    hook = np.minimum(body, length / 4)
+    middle = behind(z, length - hook, hook)
+    crooked = (np.abs(middle @ _RESIDUAL) ** 2).mean(1) / RULED_PX**2
     ruled = np.maximum(length - 4 * body, 0) / (1 + crooked**3)
     span = np.minimum(np.maximum(tuning.fit * body + tuning.fit_px, tuning.ruled * ruled), length)
     far_span = np.minimum(2 * span, length)
     curvature = _curvature(behind(z, far_span), far_span, body)
     angle = np.angle(-behind(z, span) @ _SLOPE) + tuning.bend * curvature * span / 2
+    angle = np.where(tuning.ruled * ruled > length / 2, np.angle(-middle @ _SLOPE), angle)
     angle = np.where(length < 1e-3, points.theta[tips] + (inward > 0) * np.pi, angle)
     traced = fragments.kind in ("line", "edge")
 

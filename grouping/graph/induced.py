@@ -26,7 +26,8 @@ def induce(graph: Graph) -> tuple[Fragments, np.ndarray]:
     An end is in a row if it has a neighbour to each side, about equally far from its line. The
     point's tangent runs from one neighbour to the other.
     """
-    ends, end = graph.ends, _cut_ends(graph)
+    ends, end = graph.ends, graph.loose_ends
+    end = end[ends.length[end] > SLENDER * ends.width[end]]
     z = (ends.z + ends.heading * ends.width / 2)[end]
     a, b = _rows(z, ends, end) if len(end) >= LEAST_ENDS else (end[:0], end[:0])
     both, chord = np.concatenate([a, b]), np.tile(z[b] - z[a], 2)
@@ -40,18 +41,6 @@ def induce(graph: Graph) -> tuple[Fragments, np.ndarray]:
     doubled -= 0.2 * ends.heading[end] ** 2
     points = Points.of(as_xy(z), np.angle(doubled) / 2, width=spacing, arc=shown)
     return Fragments.apart("induced", points[count > 0]), end[count > 0]
-
-
-def _cut_ends(graph: Graph) -> np.ndarray:
-    """The free ends of slender lines, but for those that the frame cuts off."""
-    ends, fragments = graph.ends, graph.fragments
-    free = (fragments.junction < 0) & np.repeat(~fragments.runs.closed, 2)
-    free &= ends.length > SLENDER * ends.width
-    if fragments.footprint is not None:
-        rows, columns = fragments.footprint.ink.shape
-        x, y = ends.z.real, ends.z.imag
-        free &= np.minimum.reduce([x, y, columns - x, rows - y]) > 1.5 * ends.width + 2
-    return np.flatnonzero(free)
 
 
 def _rows(z: np.ndarray, ends: Ends, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -89,6 +78,6 @@ def cut_off(graph: Graph, hidden: np.ndarray) -> Graph:
     stopped = np.zeros(len(ends.z), bool)
     stopped[hidden] = True
     aside = np.abs(((ends.z[links.b] - ends.z[links.a]) * np.conj(ends.heading[links.a])).imag)
-    crooked = aside > ends.width[links.a] / 2 + 0.03 * np.abs(ends.z[links.b] - ends.z[links.a])
+    crooked = aside > 0.8 * ends.width[links.a] + 0.03 * np.abs(ends.z[links.b] - ends.z[links.a])
     stands = ~((stopped[links.a] | stopped[links.b]) & crooked)
     return replace(graph, won=graph.won & stands, belief=graph.belief * stands)

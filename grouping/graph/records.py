@@ -137,6 +137,17 @@ class Graph:
         return partner
 
     @property
+    def loose_ends(self) -> np.ndarray:
+        """The ends that meet no other, but for those that the picture's frame cuts off."""
+        ends, fragments = self.ends, self.fragments
+        loose = (fragments.junction < 0) & np.repeat(~fragments.runs.closed, 2)
+        if fragments.footprint is not None:
+            rows, columns = fragments.footprint.ink.shape
+            x, y = ends.z.real, ends.z.imag
+            loose &= np.minimum.reduce([x, y, columns - x, rows - y]) > 1.5 * ends.width + 2
+        return np.flatnonzero(loose)
+
+    @property
     def contacts(self) -> Links:
         """The links of kinds branch and cross: arms that share a junction and not a curve."""
         junction, partner = self.fragments.junction, self.partner
