@@ -56,7 +56,7 @@ def test_a_worker_killed_midway_loses_nothing(cluster, tmp_path):
     source = notes(tmp_path / "in", texts | {".hold": ""})
     process = start(source, tmp_path / "out", scheduler=cluster)
     os.kill(int(until((source / ".hold").read_text)), signal.SIGKILL)
-    assert process.communicate(timeout=90)[1] == ""
+    assert "20 done." in process.communicate(timeout=90)[0]  # Dask may warn of the loss
     assert process.returncode == 0
     run([source], tmp_path / "near", jobs=1)
     assert contents(tmp_path / "out") == contents(tmp_path / "near")
