@@ -23,7 +23,7 @@ class Tuning:
     fit: float = 2.1  # widths
     fit_px: float = 5.5
 
-    rivals: int = 10  # ends weighed at each place where an end looks; a bound keeps the cost linear
+    rivals: int = 14  # ends weighed at each place where an end looks; a bound keeps the cost linear
 
     # The score of a perfect link, against both ends stopping.
     junction: float = 8.0  # between arms of one junction
@@ -40,7 +40,7 @@ class Tuning:
     stem: float = 2.5  # for a gap from a junction, where an arm has reason to stop
     strength: float = 0.0  # times the log ratio of the strengths
     sign: float = 0.7  # for opposite contrast
-    taper: float = 10.0  # times the taper of each end
+    taper: float = 4.0  # times the taper of each end
     junction_taper: float = 3.0  # the same for an arm of a junction
 
     # The walks. More `context` favours links on long contours over those on scraps.
@@ -65,6 +65,7 @@ BODIES = Tuning(
     gap=2.0,
     width=3.0,
     stem=0.0,
+    taper=10.0,
     junction_taper=12.0,
 )
 
@@ -82,7 +83,6 @@ FILTERED_LINES = Tuning(
     nick=2.5,
     colour=4.0,
     stem=0.0,
-    taper=5.0,
     context=1.0,
     second_look=True,
     smooth=True,
