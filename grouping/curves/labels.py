@@ -48,7 +48,7 @@ def _uppermost(fragments: Fragments, curves: Curves, z: np.ndarray) -> np.ndarra
     rows = np.flatnonzero(curves.runs.rank % np.maximum(curves.width / 4, 1).astype(np.intp) == 0)
     # With this height, the nearest points by d² + height² are those nearest by d² − radius².
     width = curves.width[rows]
-    height = np.sqrt(width.max() ** 2 - width**2) / 2
+    height = np.sqrt((width.max() - width) * (width.max() + width)) / 2
     tree = cKDTree(
         np.column_stack([as_xy(curves.z[rows]), height]), balanced_tree=False, compact_nodes=False
     )
