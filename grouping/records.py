@@ -4,7 +4,7 @@ x is the column and y the row, from 0 at the centre of the top left pixel. θ is
 from +x toward +y, in radians.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -93,6 +93,16 @@ class Unit:
     kind: str  # "line", "edge", "patches" or "induced"
     illusory: bool = False  # closed around a surface that has no outline of its own
 
+    def scaled(self, factor: float, shift: float = 0.0) -> Self:
+        """The same unit where each position is `factor` times this one's, plus `shift`."""
+        return replace(
+            self,
+            points=self.points * factor + shift,
+            salience=self.salience * factor,
+            length=self.length * factor,
+            width=self.width and self.width * factor,
+        )
+
 
 @dataclass(frozen=True)
 class Result:
@@ -106,3 +116,4 @@ class Result:
     members: np.ndarray | None = None  # from `group_points`: each point's unit, or 0
     layers: "tuple[Layer, ...]" = ()  # as they were lifted
     options: "Options | None" = None
+    zoom: float = 1.0  # positions in `graphs` and `layers` are this many times the input's

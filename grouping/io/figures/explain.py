@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from grouping.io.colours import BLUE, GREY, VERMILION, css
 from grouping.io.figures.explain_scene import Scene, draw_lines, draw_shaded
 from grouping.io.figures.explain_sheet import SOFT, Sheet
-from grouping.io.figures.explain_stages import DECADES, Stages, field_of, stages_of, zoom_of
+from grouping.io.figures.explain_stages import DECADES, Stages, field_of, stages_of
 from grouping.io.figures.style import CYCLIC, DENSITY, save
 from grouping.io.overlay import draw_overlay
 from grouping.records import Result
@@ -42,7 +42,7 @@ def explanation(image: np.ndarray | None, result: Result, *, lecture: str = "") 
     With a title for a `lecture`, the image itself is shown in place of the spectrum.
     """
     given, stages = Scene.of(image, result.points), stages_of(result)
-    scene = given.magnified(zoom_of(result))
+    scene = given.magnified(result.zoom)
     height, width = scene.canvas.shape
     sheet = Sheet(2, 3, lecture, height / width)
     first = 1 if lecture else 0

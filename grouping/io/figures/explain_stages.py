@@ -11,7 +11,6 @@ from grouping.graph.records import Graph, LinkKind
 from grouping.io.figures.explain_scene import Scene
 from grouping.kernels import KernelFunction, make_kernel
 from grouping.kernels.completion_field import completion_field
-from grouping.lift.given import given_points
 from grouping.records import Points, Result
 from grouping.spectral.coherence import FAINTEST, walk_affinity, walk_mass
 from grouping.spectral.solvers import Spectrum, leading_eigenpairs
@@ -55,13 +54,6 @@ def stages_of(result: Result) -> Stages:
     spectrum = leading_eigenpairs(affinity, EIGENVALUES, normalised=options.method == "clustering")
     induced = np.zeros(len(points), bool)
     return Stages(options.method, points, induced, links, weights[rows], spectrum, upper.nnz)
-
-
-def zoom_of(result: Result) -> float:
-    """How much the stages of given points were magnified; 1 for an image."""
-    if result.members is None:
-        return 1.0
-    return given_points(result.points, "fokker-planck", contract=False)[0]
 
 
 def _two_level(graphs: tuple[Graph, ...]) -> Stages:
