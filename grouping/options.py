@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from math import inf, radians
 from numbers import Integral
+from typing import Self
 
 from grouping.choices import KERNELS, METHODS
 from grouping.errors import InputError
@@ -38,6 +39,12 @@ class Options:
                 "the two-level method finds the number of units itself: use top to keep the most "
                 "salient, or the clustering method to ask for a number"
             )
+
+    def zoomed(self, zoom: float) -> Self:
+        """The same options, for positions that are `zoom` times the user's."""
+        return replace(
+            self, reach=self.reach and self.reach * zoom, min_length=self.min_length * zoom
+        )
 
     def applied_to(self, tuning: Tuning) -> Tuning:
         spread = None if self.spread is None else radians(self.spread)

@@ -17,6 +17,7 @@ from grouping.graph.tuning import BODIES, INDUCED
 from grouping.kernels import KernelFunction
 from grouping.learn.lift import learned_layer
 from grouping.learn.model import Model, checked_model
+from grouping.lift.blocks import block_size, enlarged
 from grouping.lift.choose import Layer, lift
 from grouping.lift.given import as_given, given_points
 from grouping.lift.tones import checked_image, checked_region
@@ -53,13 +54,18 @@ def segment(
     options = Options(kernel, reach, spread, method, units, top, min_length)
     pixels = checked_image(image)
     inside = checked_region(region, pixels.shape[:2])
+    block = block_size(pixels)
+    pixels, inside = (
+        pixels[::block, ::block],
+        None if inside is None else inside[::block, ::block].copy(),
+    )
     if model is None:
         layers = lift(pixels, features=features, region=inside)
     elif features == "auto":
         layers = [learned_layer(pixels, checked_model(model).probabilities(pixels), inside)]
     else:
         raise InputError("model and features both say what to look for; give one")
-    return _group(layers, pixels.shape[:2], options)
+    return enlarged(_group(layers, pixels.shape[:2], options.zoomed(1 / block)), block)
 
 
 def group_points(
@@ -77,8 +83,7 @@ def group_points(
     """Group your own oriented points. The labels have `shape`, or else just cover the points."""
     options = Options(kernel, reach, spread, method, units, top, min_length)
     zoom, layer = given_points(points, kernel, contract=method == "two-level")
-    options = replace(options, reach=reach and reach * zoom, min_length=min_length * zoom)
-    return as_given(_group([layer], (0, 0), options), points, zoom, shape)
+    return as_given(_group([layer], (0, 0), options.zoomed(zoom)), points, zoom, shape)
 
 
 def _group(layers: list[Layer], shape: tuple[int, ...], options: Options) -> Result:

@@ -99,6 +99,24 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_maze_of_close_calls_is_decided_the_same_way(change, seed):
+    noise = ndimage.gaussian_filter(
+        np.random.default_rng(seed).normal(size=(2, 200, 260)), (0, 9, 9)
+    )
+    ink, (there, back) = (np.abs(noise) < 0.1 * noise.std()).any(0), CHANGES[change]
+    ink = np.pad(ink, 20)
+    labels = segment(ink).labels
+    assert adjusted_rand_score(labels[ink], back(segment(there(ink)).labels)[ink]) > 0.95
+
+
+def test_repeated_pixels_give_lengths_in_the_large_picture():
+    (unit,) = segment(bar(30, 5, 160).repeat(3, 0).repeat(3, 1)).units
+    assert (unit.length, unit.width) == pytest.approx((480, 15), rel=0.05)
+    assert unit.points.mean(0) == pytest.approx([391, 301], abs=2.5)
+
+
+@pytest.mark.parametrize("change", CHANGES)
 def test_the_same_picture_gives_the_same_answer(change):
     ink, (there, back) = scene().any(0), CHANGES[change]
     labels = segment(ink).labels

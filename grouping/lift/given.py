@@ -57,17 +57,8 @@ def as_given(result: Result, points: Points, zoom: float, shape: tuple[int, int]
     labels, pixel = np.zeros(shape, np.int32), np.rint(points.xy)
     inside = ((pixel >= 0) & (pixel < shape[::-1])).all(1) & (members > 0)
     labels[*pixel[inside].astype(np.intp).T[::-1]] = members[inside]
-    units = tuple(
-        replace(
-            u,
-            points=u.points / zoom,
-            length=u.length / zoom,
-            salience=u.salience / zoom,
-            width=None,
-        )
-        for u in result.units
-    )
-    return replace(result, labels=labels, units=units, points=points, members=members)
+    units = tuple(replace(unit.scaled(1 / zoom), width=None) for unit in result.units)
+    return replace(result, labels=labels, units=units, points=points, members=members, zoom=zoom)
 
 
 def _members(result: Result, points: Points, zoom: float) -> np.ndarray:

@@ -73,7 +73,7 @@ def _touching(centre: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, n
     """Pairs of neighbours, without the diagonals that cut the corner of a staircase."""
     flat = np.zeros(shape[0] * shape[1], np.uint8)
     flat[centre] = 1
-    codes = neighbour_codes(flat, centre, shape[1])
+    codes = neighbour_codes(flat, centre, NEIGHBOURS @ (1, shape[1]))
     a, b = [], []
     # East, south-west, south and south-east, each with the neighbours that must be empty.
     for bit, between in ((0, 0), (5, 1 << 4 | 1 << 6), (6, 0), (7, 1 << 6 | 1)):

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 # The eight neighbours as (dx, dy), anticlockwise on the screen from the east.
 NEIGHBOURS = np.array([(1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1)])
-_LAST_FIRST = (NEIGHBOURS[::-1] + 1).tolist()  # from the corner of the neighbourhood
 
 
 def _tables() -> tuple[np.ndarray, np.ndarray]:
@@ -38,20 +38,31 @@ class Thinned:
     owner: np.ndarray  # for each of those, the place in `centre` that it was peeled toward
 
 
-def neighbour_codes(flat: np.ndarray, pixels: np.ndarray, stride: int) -> np.ndarray:
-    """A bit a neighbour of each pixel of a flattened 0/1 image whose border is empty."""
-    corner = pixels - stride - 1
-    codes = np.zeros(len(pixels), np.uint8)
-    for dx, dy in _LAST_FIRST:
+def neighbour_codes(flat: np.ndarray, pixels: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """A bit for each of the `steps` from each pixel, of a flat 0/1 image whose border is empty."""
+    least = int(steps.min())
+    corner, codes = pixels + least, np.zeros(len(pixels), np.uint8)
+    for step in steps[::-1].tolist():
         codes += codes
-        codes += flat[dy * stride + dx :].take(corner)
+        codes += flat[step - least :].take(corner)
     return codes
+
+
+def _neighbours_for(mask: np.ndarray) -> np.ndarray:
+    """NEIGHBOURS, mirrored and swapped to follow the mask's own axes.
+
+    Thinning favours two sides of a line. With the sides named by the mask's moments, a turned or
+    mirrored mask gives the turned or mirrored centre line.
+    """
+    moments = cv2.moments(mask)
+    axes = NEIGHBOURS if moments["mu20"] >= moments["mu02"] else NEIGHBOURS[:, ::-1]
+    return axes * np.where([moments["mu30"] < 0, moments["mu03"] < 0], -1, 1)
 
 
 def thin(mask: np.ndarray, depth: np.ndarray) -> Thinned:
     """Peel a 0/1 mask with an empty border in order of `depth`, its distance transform."""
     stride, flat = mask.shape[1], mask.ravel().copy()
-    steps = NEIGHBOURS @ (1, stride)
+    steps = _neighbours_for(mask) @ (1, stride)
     pixels = np.flatnonzero(flat.view(bool))
     layer = (depth.ravel()[pixels] + 0.5).astype(np.uint16)
     pixels = pixels[np.argsort(layer, kind="stable")]
@@ -63,7 +74,7 @@ def thin(mask: np.ndarray, depth: np.ndarray) -> Thinned:
             active = np.concatenate([active, layers.pop()])
         before = len(active)
         for deletes in _DELETES:
-            codes = neighbour_codes(flat, active, stride)
+            codes = neighbour_codes(flat, active, steps)
             gone = deletes.take(codes)
             rows = gone.nonzero()[0]
             if not len(rows):
@@ -84,6 +95,6 @@ def thin(mask: np.ndarray, depth: np.ndarray) -> Thinned:
         orphans = lost[owner[lost] < 0]
         if len(orphans):
             around = orphans[:, None] + steps
-            owner[orphans] = np.where(flat[around], owner[around], 0).max(1)
+            owner[orphans] = owner[orphans + steps[flat[around].argmax(1)]]
         flat[lost] = 1
     return Thinned(centre, pixels, owner[pixels].astype(np.intp))
