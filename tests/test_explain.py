@@ -6,7 +6,7 @@ from grouping import Points, group_points, segment, stimuli
 from grouping.graph.flat import flat_affinity
 from grouping.io.figures.explain import draw_explanation, explanation
 from grouping.io.figures.explain_scene import Scene
-from grouping.io.figures.explain_stages import field_of, stages_of, zoom_of
+from grouping.io.figures.explain_stages import field_of, stages_of
 from grouping.kernels import make_kernel
 from grouping.kernels.completion_field import ACROSS, ALONG, completion_field, gap_field
 from grouping.spectral.coherence import FAINTEST, walk_affinity, walk_mass
@@ -101,7 +101,7 @@ def test_a_flat_method_is_explained_by_its_own_affinity():
 def test_the_stages_of_a_table_are_drawn_where_its_points_are(unit, origin):
     result = group_points(cross_of_points(unit, origin))
     scene = Scene.of(None, result.points)
-    drawn = scene.magnified(zoom_of(result)).place(stages_of(result).points.z)
+    drawn = scene.magnified(result.zoom).place(stages_of(result).points.z)
     assert np.abs(scene.place(result.points.z)[:, None] - drawn).min(1).max() < 3
 
 
