@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 TORCH := 2.13.0
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/installed
 	$(BIN)/vgroup segment samples/crossing.png -o vgroup-out
 
 test: lint
 	$(BIN)/pytest -q
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.scaling
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

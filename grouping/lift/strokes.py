@@ -27,7 +27,11 @@ def drawn_lines(lines: np.ndarray, depth: np.ndarray, drawing: Drawing) -> Fragm
     if drawing.tones is None:
         points = replace(points, sign=np.full(len(points), float(drawing.sign)))
     else:
+        # A smoothed point of a thin line can lie beside its ink; its fragment's colour serves then.
+        runs, inked = fragments.runs, at(drawing.ink, points.z)[:, None]
         colour = colours_at(drawing.tones, points.z)
+        usual = runs.sum(colour * inked) / np.maximum(runs.sum(1 * inked), 1)
+        colour = np.where(inked, colour, usual[runs.owner])
         points = replace(points, colour=colour, sign=np.sign(colour.mean(1) - drawing.ground))
     # With its pinholes, the ink shows which line passes under another.
     footprint = replace(footprint, ink=drawing.ink.view(np.uint8), tones=drawing.tones)
