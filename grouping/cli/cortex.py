@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from grouping.cli import _options
 from grouping.errors import InputError
@@ -64,7 +65,7 @@ def cells(image: Path, page: int, out: Path, wavelength: float) -> None:
 )
 @click.option(
     "--steps",
-    type=click.IntRange(1, 50),
+    type=_options.Count(1, 50),
     default=3,
     show_default=True,
     metavar="N",
@@ -79,6 +80,9 @@ def metric(
     Example:
       vgroup cortex metric photo.jpg --bank filters.npy --steps 5
     """
+    source = click.get_current_context().get_parameter_source("wavelength")
+    if bank and source is not ParameterSource.DEFAULT:
+        raise click.UsageError("--wavelength is for the Gabor filters, which --bank replaces")
     from grouping.cortex.metric import gabor_bank
     from grouping.io.figures.cortex_metric import metric_figure
 
@@ -92,13 +96,15 @@ def metric(
     "--fixation",
     type=(float, float),
     metavar="X Y",
-    help="The pixel that the eye looks at.  [default: the centre]",
+    show_default="the centre",
+    help="The pixel that the eye looks at.",
 )
 @click.option(
     "--fovea",
     type=_options.Number(min=0.1),
     metavar="PX",
-    help="a, the eccentricity at which magnification has halved.  [default: 1/40 of the image]",
+    show_default="1/40 of the image",
+    help="a, the eccentricity at which magnification has halved.",
 )
 def retinotopy(
     image: Path, page: int, out: Path, fixation: tuple[float, float] | None, fovea: float | None
@@ -129,12 +135,7 @@ def retinotopy(
 
 
 @_model
-@click.option(
-    "--noise",
-    type=_options.Number(min=0),
-    metavar="LEVELS",
-    help="Standard deviation of the noise, in the image's own values.  [default: estimated]",
-)
+@_options.noise(show_default="estimated")
 def restore(image: Path, page: int, out: Path, noise: float | None) -> None:
     """Remove noise and keep edges. Writes restored.png, at full size.
 

@@ -5,32 +5,13 @@ from pathlib import Path
 
 import click
 
-from grouping.choices import KERNELS
 from grouping.cli import _options
 
 
 @click.command()
-@click.option(
-    "--kernel",
-    type=click.Choice(KERNELS),
-    default=KERNELS[0],
-    show_default=True,
-    help="The kernel to draw.",
-)
-@click.option(
-    "--reach",
-    type=_options.POSITIVE,
-    metavar="PX",
-    help="Distance over which the kernel decays, in pixels.  [default: lengths in reaches]",
-)
-@click.option(
-    "--spread",
-    type=_options.Number(2, 180),
-    default=20,
-    show_default=True,
-    metavar="DEG",
-    help="Standard deviation of the heading after one reach.",
-)
+@_options.kernel
+@_options.reach(show_default="the axes count in reaches")
+@_options.spread(default=20)
 @_options.out
 def command(kernel: str, reach: float | None, spread: float, out: Path) -> None:
     """Draw a kernel and its association field, as DIR/kernel-NAME.png.

@@ -15,11 +15,11 @@ from grouping.errors import InputError
 from grouping.lift.tones import checked_image
 
 SMOOTHING = 35.0  # L where the image is flat: more removes more noise, and more texture
-EDGE = 0.084  # noise deviations a px; steeper gradients are spared, so less keeps more noise
+EDGE = 0.086  # noise deviations a px; steeper gradients are spared, so less keeps more noise
 FALL = 1.23  # the power by which L falls with an edge's energy: more sharpens edges, and specks
 LEAST = 0.035  # L across the strongest edge, which keeps noise from lining it
-FEEDBACK_BLUR = 1.7  # px; more finds directions more surely, and rounds corners
-TEXTURE = 0.3  # the power by which a busy picture is smoothed less, since its grain is often real
+FEEDBACK_BLUR = 1.6  # px; more finds directions more surely, and rounds corners
+TEXTURE = 0.25  # the power by which a busy picture is smoothed less, since its grain is often real
 # Λ for brightness and for hue, against 1 for grey. Hue varies slowly, so it is trusted less.
 BRIGHTNESS = 2.0
 HUE = 0.15
@@ -28,7 +28,7 @@ ROUNDS = 4  # of feedback
 STEPS = 8  # of the image map in each round; fewer leave blotches in flat parts
 
 _ANGLES = np.pi / 3 * np.arange(3)  # of the edge map's channels; three fix a quadratic form
-_TILE = 224  # px; the side of the pieces that are restored in turn, so that they stay in the cache
+_TILE = 160  # px; the side of the pieces that are restored in turn, so that they stay in the cache
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def _along_edges(energies: np.ndarray) -> np.ndarray:
 
 def _tiles(shape: tuple[int, ...]) -> list[tuple[tuple[slice, ...], ...]]:
     """For each tile: where it lies with its margin, its place within that, and in the image."""
-    margin = 16  # px; what lies farther off has next to no effect on a pixel
+    margin = 12  # px; what lies farther off has next to no effect on a pixel
 
     def spans(length: int) -> list[tuple[slice, slice, slice]]:
         cuts = np.linspace(0, length, max(round(length / _TILE), 1) + 1).astype(int)
