@@ -16,28 +16,29 @@ from grouping.lift.tones import at
 from grouping.retina.signed import Beliefs, Edges, settle
 
 # Evidence on direction, in half log odds, and correlations.
-TIP = 1.0  # a free end lies downstream
-ROOT = 0.6  # an end that stops on another vessel lies upstream
-ONWARD = 0.97  # the direction is the same across a link
-FORWARD = 0.5  # a branch leaves forward; times the cosine of its angle
+TIP = 0.93  # a free end lies downstream
+ROOT = 0.86  # an end that stops on another vessel lies upstream
+NARROWING = 0.7  # it runs from the wider fragment to the thinner, for each unit of log width
+ONWARD = 0.93  # the direction is the same across a link
+FORWARD = 0.58  # a branch leaves forward; times the cosine of its angle
 # Couplings of kind, in half log odds.
-LINK, LINK_SCORE = 0.6, 0.3  # across a link, and more for each unit of its score
-BRANCH = 0.5  # of a branch and its parent...
-BRANCH_FLOW = 1.3  # ...more if it does run away from the junction...
-BRANCH_CROWD = 0.8  # ...less if the junction has more than three arms...
-BRANCH_ROOM = 0.25  # ...and more for each unit of the log length of the parent's arms, in widths
-CROSS, CROSS_FOUR = 0.5, 0.4  # against two that cross, and more if all four arms meet
-FACING, MOST_FACING = 20.0, 0.6  # against neighbours, for each diameter of length; and at most
+LINK, LINK_SCORE = 0.53, 0.3  # across a link, and more for each unit of its score
+BRANCH = 0.45  # of a branch and its parent...
+BRANCH_FLOW = 0.64  # ...more if it does run away from the junction...
+BRANCH_CROWD = 0.78  # ...less if the junction has more than three arms...
+BRANCH_ROOM = 0.21  # ...and more for each unit of the log length of the parent's arms, in widths
+CROSS, CROSS_FOUR = 0.57, 0.33  # against two that cross, and more if all four arms meet
+FACING, MOST_FACING = 15.0, 0.62  # against neighbours, for each diameter of length; and at most
 # In diameters of the field: how far neighbours are sought, at what intervals, and how they fade.
-SIGHT, STRIDE, FADE = 0.1, 0.012, 0.05
+SIGHT, STRIDE, FADE = 0.1, 0.012, 0.051
 RASTER = 400  # px across the field, in which they are sought
 # How far labels are believed when links are scored again.
 SAME_WAY, SAME_KIND, PARENTS_KIND = 0.98, 0.8, 0.7
-MERGER = 0.03  # the odds that a vessel runs into another and stops, against branching from it
-ORPHAN = 0.3  # the odds that one starts from nothing, against ending in nothing
-ANGLE = 0.7  # log odds of a branch, times the cosine of its angle with its parent
-TWIG = 0.5  # log odds for a branch, for each unit of log width under its parent's
-WIDER = 3.0  # log odds against a branch, for each unit of log width over its parent's
+MERGER = 0.022  # the odds that a vessel runs into another and stops, against branching from it
+ORPHAN = 0.41  # the odds that one starts from nothing, against ending in nothing
+ANGLE = 0.94  # log odds of a branch, times the cosine of its angle with its parent
+TWIG = 0.44  # log odds for a branch, for each unit of log width under its parent's
+WIDER = 5.0  # log odds against a branch, for each unit of log width over its parent's
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Evidence:
     artery: np.ndarray  # half log odds, a fragment
     outward: np.ndarray  # half log odds that a fragment runs from its first point to its last
     trust: np.ndarray  # 0 to 1, an end; low in the tangle on the disc
+    width: np.ndarray  # px, a fragment
     neighbours: Edges  # see `facing_pairs`
     unit: float  # px: a third of the mean width, which is about the error of tracing
 
@@ -79,6 +81,10 @@ def read_anatomy(graph: Graph, evidence: Evidence, sources: np.ndarray) -> Anato
     passage = ends.heading[host] - ends.heading[beyond] * (beyond != host)
     forward = np.cos(np.angle(-ends.heading * np.conj(passage)))
     stopping = side * stops * np.where(junction >= 0, -ROOT, TIP) * sure
+    step = NARROWING * np.log(evidence.width[won.a // 2] / evidence.width[won.b // 2]).clip(
+        -0.5, 0.5
+    )
+    stopping[won.a], stopping[won.b] = side[won.a] * step, -side[won.b] * step
     outward = settle(
         evidence.outward + stopping[::2] + stopping[1::2],
         [

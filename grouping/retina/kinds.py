@@ -16,14 +16,15 @@ from grouping.retina.field import View, local_mean, rescaled, resized
 
 # In diameters of the field.
 BESIDE = 0.008  # the background that a vessel is compared with
-NEIGHBOURHOOD = 0.13  # smaller follows the light better, and may hold one kind only
-FULL_LENGTH = 0.06  # a longer fragment says no more
+NEIGHBOURHOOD = 0.18  # smaller follows the light better, and may hold one kind only
+FULL_LENGTH = 0.1  # a longer fragment says no more
 # The evidence in one standard deviation of: contrast in red, contrast in green, reflex in red,
 # and the light just beside the vessel against that farther off.
-RED, GREEN, REFLEX, SHADE = 0.5, 0.1, 0.28, 0.12
-WIDTH_POWER = 1.2  # wide vessels show their kind, and the thinnest hardly do
-WIDE_VEIN = 0.25  # without a photograph, for each unit of log width: the widest vessels are veins
-WIDE_IN_PHOTO = 0.3
+RED, GREEN, REFLEX, SHADE = 0.53, 0.094, 0.28, 0.17
+# The same where red is overexposed, which sets in this far under its greatest log brightness.
+WHERE_BURNT, BURNT = (0.15, 0.5, 0.1, 0.1), 0.15
+WIDTH_POWER = 1.1  # wide vessels show their kind, and the thinnest hardly do
+WIDE_VEIN = 0.17  # without a photograph, for each unit of log width: the widest vessels are veins
 GIVEN = 4.0  # for a fragment that lies wholly on one colour of a user's map
 CELLS = 24  # across the field, for the means of neighbourhoods
 
@@ -49,10 +50,10 @@ def evidence_in_photo(fragments: Fragments, view: View) -> Looks:
         return at(local_mean(light, bare, reach * view.diameter), z)
 
     red, green = _sampled(view.red, places), _sampled(view.green, places)
-    near = beside(view.green, BESIDE)
+    near_red, near = beside(view.red, BESIDE), beside(view.green, BESIDE)
     cues = [
-        red[:, 1:4].mean(1) - beside(view.red, BESIDE),
-        green[:, 1:4].mean(1) - near,
+        red.min(1) - near_red,
+        green.min(1) - near,
         red[:, 2] - (red[:, 0] + red[:, 4]) / 2,
         near - beside(view.green, 5 * BESIDE),
     ]
@@ -61,21 +62,16 @@ def evidence_in_photo(fragments: Fragments, view: View) -> Looks:
         runs.mean(np.column_stack(cues)), width, length, runs.mean(z) / view.diameter
     )
     trust = np.exp(WIDTH_POWER * (width - 0.3)) * np.sqrt(length)
-    darker = np.average(cues[1] < -1e-3, weights=points.arc * points.width)
-    return Looks(
-        scores @ [RED, GREEN, REFLEX, SHADE] * trust - _wide(width, length) * WIDE_IN_PHOTO,
-        float(darker),
-    )
+    darker = np.average(green[:, 1:4].mean(1) < near - 1e-3, weights=points.arc * points.width)
+    burnt = runs.mean(np.clip((near_red - view.red.max()) / BURNT + 1, 0, 1))[:, None]
+    weights = np.array([RED, GREEN, REFLEX, SHADE]) * (1 - burnt) + burnt * WHERE_BURNT
+    return Looks((scores * weights).sum(1) * trust, float(darker))
 
 
 def evidence_in_widths(fragments: Fragments, diameter: float) -> np.ndarray:
     """A mere hint. It lets the signed graph tell two kinds apart, though not which is which."""
     width, length = _sizes(fragments, diameter)
-    return -WIDE_VEIN * _wide(width, length)
-
-
-def _wide(width: np.ndarray, length: np.ndarray) -> np.ndarray:
-    return np.maximum(width - 0.5, 0) * length
+    return -WIDE_VEIN * np.maximum(width - 0.5, 0) * length
 
 
 def evidence_in_map(fragments: Fragments, kinds: np.ndarray) -> np.ndarray:

@@ -1,13 +1,11 @@
 """The linked curves as vessels: ranked, turned to run away from the disc, and painted."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 from grouping.curves.chains import Curves, string_curves
-from grouping.curves.labels import pixels_of_curves
 from grouping.curves.runs import Runs
 from grouping.graph.linking import fragment_mass
 from grouping.records import as_xy
@@ -36,18 +34,9 @@ class Lines:
     salience: np.ndarray
     confidence: np.ndarray  # of its weakest link
     artery: np.ndarray  # mean half log odds
-    outward: np.ndarray  # how sure it is that it runs from its first point to its last, from 0 up
 
     def __len__(self) -> int:
         return len(self.runs)
-
-    def turned(self, which: np.ndarray) -> Self:
-        """With the vessels in `which` running the other way."""
-        runs = self.runs
-        rows = np.arange(len(self.z))
-        rows = np.where(which[runs.owner], runs.offsets[runs.owner + 1] - 1 - runs.rank, rows)
-        moved = {name: getattr(self, name)[rows] for name in ("z", "width", "seen", "clear")}
-        return replace(self, **moved, outward=np.where(which, -self.outward, self.outward))
 
 
 def vessel_lines(network: Network, disc: Disc | None) -> tuple[Lines, np.ndarray, np.ndarray]:
@@ -72,7 +61,9 @@ def vessel_lines(network: Network, disc: Disc | None) -> tuple[Lines, np.ndarray
     kept = np.flatnonzero(_is_vessel(network, curves, width))
     kept = kept[np.argsort(-(salience * width)[kept], kind="stable")]
     ranked = Runs.of_sizes(runs.sizes[kept])
-    rows = runs.offsets[kept[ranked.owner]] + ranked.rank
+    curve = kept[ranked.owner]
+    rank = np.where(outward[curve] >= 0, ranked.rank, runs.sizes[curve] - 1 - ranked.rank)
+    rows = runs.offsets[curve] + rank
     lines = Lines(
         ranked,
         curves.z[rows],
@@ -82,9 +73,8 @@ def vessel_lines(network: Network, disc: Disc | None) -> tuple[Lines, np.ndarray
         (salience * width)[kept],
         chains.runs.min(np.append(graph.belief, 1.0)[chains.link])[kept],
         along_chains(anatomy.artery.fragment[fragment])[kept],
-        outward[kept],
     )
-    return lines.turned(lines.outward < 0), *_painted(network, curves, lines, kept)
+    return lines, *_painted(network, curves, lines, kept)
 
 
 def _is_vessel(network: Network, curves: Curves, width: np.ndarray) -> np.ndarray:
@@ -96,7 +86,8 @@ def _is_vessel(network: Network, curves: Curves, width: np.ndarray) -> np.ndarra
         [held == 0, lone & (held == 2)], [SPECK * (width + network.unit), SLIVER * width]
     )
     least = np.where(lone & (held == 1), STUB * network.unit, least)
-    return (own > least) & (curves.runs.sizes > 1)
+    shared = chains.runs.max(network.shared[chains.entry // 2])
+    return (own > least) & (curves.runs.sizes > 1) & ~shared
 
 
 def _clear_points(network: Network) -> np.ndarray:
@@ -110,19 +101,24 @@ def _clear_points(network: Network) -> np.ndarray:
 def _painted(
     network: Network, curves: Curves, lines: Lines, kept: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The pixels of a sliver go to the vessel that covers them; those of a speck to none."""
-    footprint = network.graph.fragments.footprint
+    """A pixel goes with the fragment that it was thinned to, or else to a vessel that covers it."""
+    fragments = network.graph.fragments
+    footprint = fragments.footprint
     assert footprint is not None
-    pixels, curve = pixels_of_curves(network.graph.fragments, curves, footprint.ink.shape)
+    if not len(lines):
+        return footprint.pixels[:0], kept
     number = np.full(len(curves.runs), -1)
     number[kept] = np.arange(len(kept))
-    vessel = number[curve]
+    rows = np.flatnonzero(lines.runs.rank % max(round(network.unit / 2), 1) == 0)
+    tree = cKDTree(as_xy(lines.z[rows]), balanced_tree=False, compact_nodes=False)
+    of_point = number[curves.of_fragment[fragments.runs.owner]]
+
+    of_source = np.full(max(footprint.owner.max(), fragments.source.max()) + 2, -1)
+    of_source[fragments.source] = of_point
+    vessel = of_source[footprint.owner]
     left = np.flatnonzero(vessel < 0)
-    if len(left) and len(lines):
-        y, x = np.divmod(pixels[left], footprint.ink.shape[1])
-        tree = cKDTree(as_xy(lines.z), balanced_tree=False, compact_nodes=False)
-        distance, row = tree.query(np.column_stack([x, y]))
-        vessel[left] = np.where(
-            distance < lines.width[row] + network.unit, lines.runs.owner[row], -1
-        )
-    return pixels[vessel >= 0], vessel[vessel >= 0]
+    y, x = np.divmod(footprint.pixels[left], footprint.ink.shape[1])
+    distance, row = tree.query(np.column_stack([x, y]))
+    covered = distance < lines.width[rows[row]] + 3 * network.unit
+    vessel[left] = np.where(covered, lines.runs.owner[rows[row]], -1)
+    return footprint.pixels[vessel >= 0], vessel[vessel >= 0]

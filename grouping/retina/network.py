@@ -7,7 +7,8 @@ import numpy as np
 from grouping.curves.completion import bridge
 from grouping.curves.runs import components
 from grouping.graph.competition import compete
-from grouping.graph.junctions import untangle
+from grouping.graph.cuts import cut
+from grouping.graph.junctions import body_width, untangle
 from grouping.graph.linking import link
 from grouping.graph.records import Fragments, Graph
 from grouping.graph.tuning import Tuning
@@ -18,33 +19,34 @@ from grouping.lift.tones import at
 from grouping.retina.anatomy import Anatomy, Evidence, facing_pairs, link_odds, read_anatomy
 from grouping.retina.disc import Disc
 from grouping.retina.field import rescaled
+from grouping.retina.overlaps import crossing_odds, find_meetings, share_stretches
 
 # `fit_px` is in the units of `Evidence`.
 VESSELS = Tuning(
-    reach=5.0,
-    reach_growth=0.1,
+    reach=3.7,
+    reach_growth=0.089,
     ruled=0.0,
-    spread=0.6,
-    position_blur=0.08,
-    angle_blur=0.25,
+    spread=0.4,
+    position_blur=0.085,
+    angle_blur=0.28,
     curvature=0.3,
-    bend=0.3,
-    fit=2.0,
-    fit_px=9.0,
-    rivals=10,
-    junction=8.75,
+    bend=0.21,
+    fit=1.6,
+    fit_px=7.7,
+    rivals=16,
+    junction=7.9,
     corner=7.0,
-    overlap=7.0,
-    gap=5.0,
-    distance=0.7,
+    overlap=6.3,
+    gap=5.1,
+    distance=0.62,
     nick=0.0,
     stub=0.0,
-    width=3.0,
+    width=5.0,
     colour=0.0,
     strength=0.0,
     taper=0.5,
     junction_taper=0.5,
-    context=0.3,
+    context=0.23,
     long_contour=15.0,
     persistence=0.85,
     second_look=False,
@@ -54,12 +56,15 @@ VESSELS = Tuning(
 # Taken off every score after the walks: doubtful links are kept until anatomy has judged them.
 BENEFIT_OF_DOUBT = 3.5
 # In widths. Forks lie close together in the retina, and more would merge them into one junction.
-KNOT, MARGIN = 0.8, 0.1
-TEMPER = 0.6  # scores count some evidence twice; times this, beliefs are about as often right
-RADIAL = 0.6  # half log odds that a long fragment which points at the disc runs away from it
-TANGLE, TANGLE_TRUST = 0.7, 0.3  # within this many radii of the disc's centre, junctions say little
+KNOT, MARGIN = 0.73, 0.1
+TEMPER = 0.9  # scores count some evidence twice; times this, beliefs are about as often right
+RADIAL = 0.62  # half log odds that a long fragment which points at the disc runs away from it
+TANGLE, TANGLE_TRUST = (
+    0.51,
+    0.5,
+)  # within this many radii of the disc's centre, junctions say little
 FAINT = 5.0  # the log odds between a gap with a faint vessel all along it and one with none
-MIXED = 0.5  # a link is cut if the product of the kinds on its two sides is under minus this
+MIXED = 0.2  # a link is cut if the product of the kinds on its two sides is under minus this
 CUT_KIND, CUT_SCORE = 0.5, 0.1  # in disc radii: what likeness and score weigh against a cut
 
 
@@ -76,6 +81,7 @@ class Method:
 class Network:
     graph: Graph
     anatomy: Anatomy
+    shared: np.ndarray  # which fragments are the overlap of two vessels, and no vessel themselves
     unit: float  # px, as in `Evidence`
 
 
@@ -85,6 +91,16 @@ def trace_vessels(mask: np.ndarray) -> Fragments:
     return untangle(
         traced, split=False, knot=KNOT, overlapped=np.inf, abreast=np.inf, margin=MARGIN
     )
+
+
+def part_at_disc(fragments: Fragments, disc: Disc) -> Fragments:
+    """Cut the fragments that pass over the disc's middle, so that a vessel can start there."""
+    runs, away = fragments.runs, np.abs(fragments.points.z - disc.z) / disc.radius
+    nearest = np.lexsort((away, runs.owner))[runs.offsets[:-1]]
+    beyond = away[runs.tips].reshape(-1, 2).min(1) - away[nearest]
+    at_middle = np.zeros(len(away), bool)
+    at_middle[nearest[(away[nearest] < TANGLE) & (beyond > 0.3)]] = True
+    return cut(fragments, at_middle)
 
 
 def link_vessels(
@@ -101,6 +117,8 @@ def link_vessels(
     tuning = replace(method.tuning, fit_px=method.tuning.fit_px * unit)
     graph = link(fragments, tuning, method.kernel)
     seen = graph.links.score - BENEFIT_OF_DOUBT + _faint_odds(graph, faint)
+    meetings = find_meetings(graph, unit)
+    seen += crossing_odds(graph, meetings)
     graph = _competed(graph, seen)
 
     ends = graph.ends
@@ -109,7 +127,8 @@ def link_vessels(
         away = np.abs(ends.z - disc.z)
         outward = RADIAL * (away[1::2] - away[::2]) / (ends.length[::2] + 15 * unit)
         trust = np.where(away < TANGLE * disc.radius, TANGLE_TRUST, 1)
-    evidence = Evidence(artery, outward, trust, facing_pairs(fragments, diameter), unit)
+    width = body_width(fragments) + unit
+    evidence = Evidence(artery, outward, trust, width, facing_pairs(fragments, diameter), unit)
 
     anatomy = read_anatomy(graph, evidence, np.zeros(len(ends.z), bool))
     for _ in range(method.passes):
@@ -122,7 +141,8 @@ def link_vessels(
         kind = np.tanh(anatomy.artery.fragment)
         alike = kind[graph.links.a // 2] * kind[graph.links.b // 2] > -MIXED
         graph = replace(graph, won=graph.won & alike)
-    return Network(graph, anatomy, unit)
+    graph, shared = share_stretches(graph, meetings)
+    return Network(graph, anatomy, shared, unit)
 
 
 def _competed(graph: Graph, score: np.ndarray) -> Graph:

@@ -17,7 +17,7 @@ from grouping.retina.disc import Disc, find_disc
 from grouping.retina.kinds import evidence_in_map, evidence_in_photo, evidence_in_widths
 from grouping.retina.lines import Lines, vessel_lines
 from grouping.retina.measures import measure_vessels
-from grouping.retina.network import Method, link_vessels, trace_vessels
+from grouping.retina.network import Method, link_vessels, part_at_disc, trace_vessels
 from grouping.retina.paint import kind_image, painted
 from grouping.retina.records import UNKNOWN, Retina
 from grouping.retina.scene import Scene, read_scene
@@ -74,6 +74,8 @@ def _analyse_scene(scene: Scene, method: Method) -> Retina:
         mask = without_disc_edge(scene.mask, fragments, disc)
         if mask is not scene.mask and len(retraced := trace_vessels(mask)):
             scene, fragments = replace(scene, mask=mask), retraced
+    if disc is not None:
+        fragments = part_at_disc(fragments, disc)
     evidence, fits = _kind_evidence(scene, fragments, remarks)
     if not fits:
         disc = scene.disc or find_disc(fragments.points, shape, scene.diameter, None)
@@ -123,7 +125,7 @@ class _Remarks:
 def _kind_evidence(
     scene: Scene, fragments: Fragments, remarks: _Remarks
 ) -> tuple[np.ndarray | None, bool]:
-    """The evidence for artery and vein if there is any, and whether the photograph fits the mask."""
+    """The evidence for artery and vein, if any, and whether the photograph fits the mask."""
     evidence, fits = None, True
     if scene.view is not None and not scene.bright:
         looks = evidence_in_photo(fragments, scene.view)

@@ -9,7 +9,7 @@ import numpy as np
 from grouping.kernels import make_kernel
 from grouping.lift.bank import oriented_strips, widths_between
 from grouping.lift.tones import at, blur
-from grouping.retina.field import View, local_mean
+from grouping.retina.field import View, local_mean, resized, scaled_shape
 
 ORIENTATIONS = 12
 ELONGATION = 1.2  # widths; more averages noise, and misses the bends of small vessels
@@ -25,6 +25,7 @@ USUAL_WIDTH = 0.6  # of the widest; a wider line is more often a shadow or a cho
 WIDTH_POWER, WIDE_POWER = 0.35, 0.5
 CHOROID = 0.2  # the share of red that is subtracted: it shows what lies behind the retina
 GLARE = 0.12  # log brightness above the surroundings at which lesions and reflexes are cut off
+GLARE_CELLS = 90  # across the field; the surroundings are five by five of them
 SPREAD = 0.3  # of the kernel, in radians after one reach
 TAPS = 32  # places drawn from the kernel, to each side of a point
 SUPPORT = 0.65  # the weight of the kernel's support...
@@ -92,7 +93,9 @@ def _darkness(view: View, bright: bool) -> np.ndarray:
     # Dye adds light, where blood multiplies it.
     darkness = np.exp(view.green) if bright else CHOROID * view.red - view.green
     # The retina between two bright spots is no vessel, nor is each half of one with a reflex.
-    ceiling = local_mean(darkness, view.field, view.diameter / 50) - GLARE
+    # A median follows the disc's edge, where a mean would wipe out the vessels just inside it.
+    small = resized(darkness, scaled_shape(darkness.shape, GLARE_CELLS / view.diameter))
+    ceiling = resized(cv2.medianBlur(small, 5), darkness.shape) - GLARE
     return darkness + np.maximum(ceiling - blur(darkness, 1.0), 0)
 
 

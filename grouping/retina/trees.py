@@ -13,17 +13,16 @@ from grouping.retina.lines import Lines
 
 # In units, which are a third of the mean width.
 SPACING = 1.5  # of the points that are searched; finer costs time and finds the same
-FARTHEST_PARENT = 9.0  # the gap to a parent's edge; more mends broken masks, and joins strangers
+FARTHEST_PARENT = 8.8  # the gap to a parent's edge; more mends broken masks, and joins strangers
 ASIDE = 1.0  # what a step off the branch's own course costs, against one along it
-THINNER = 6.0  # what a parent costs for each unit of log width that it lacks to its branch
+THINNER = 6.5  # what a parent costs for each unit of log width that it lacks to its branch
 WEAVE = 12.0  # two vessels that meet several times within this length cross once or not at all
-GAP = 1.0
-TURNING = 6.0
-UNLIKE = 9.0
-STARTS = False
-TOUCH = 1.0
+# What a parent of the other kind costs, for each unit of the branch's half log odds: with
+# evidence on kinds, and with only the guess that widths give.
+UNLIKE, UNLIKE_GUESSED = 8.2, 4.0
+TOUCH = 2.0  # a vessel that ends this near another's edge is taken to pass under it
 RIVALS = 8  # points of other vessels that are heard at each place where a branch looks
-ORIGIN = 0.5  # radii; what starts this near the disc's centre is the root of a tree
+ORIGIN = 0.8  # radii; what starts this near the disc's centre is the root of a tree
 
 
 @dataclass(frozen=True)
@@ -47,20 +46,12 @@ def assemble_trees(
 ) -> tuple[Lines, Trees]:
     """A parent is what a vessel's upstream end points at.
 
-    The lines come back with each tree of one kind, and with those turned round that have a
-    parent only at their other end.
+    The lines come back with each tree of one kind, that of its root.
     """
     count = len(lines)
-    fork, cost = (found.reshape(-1, 2) for found in _forks(lines, unit, kinds_known))
+    fork = _forks(lines, unit, UNLIKE if kinds_known else UNLIKE_GUESSED)
     if disc is not None:
-        away = np.abs(lines.z[lines.runs.tips] - disc.z).reshape(-1, 2) / disc.radius
-        cost[away < 1], fork[away < ORIGIN] = 0, -1
-    turn = cost[:, 1] + TURNING * lines.outward < cost[:, 0]
-    fork = np.where(turn, fork[:, 1], fork[:, 0])
-    runs = lines.runs
-    mirrored = runs.offsets[runs.owner[fork] + 1] - 1 - runs.rank[fork]
-    fork, lines = np.where((fork >= 0) & turn[runs.owner[fork]], mirrored, fork), lines.turned(turn)
-
+        fork[np.abs(lines.z[lines.runs.offsets[:-1]] - disc.z) < ORIGIN * disc.radius] = -1
     # Vessels that are each other's ancestors: the most salient of them is the root.
     branch = np.flatnonzero(fork >= 0)
     links = adjacency(count, branch, lines.runs.owner[fork[branch]])
@@ -81,7 +72,19 @@ def assemble_trees(
 
 
 def find_crossings(lines: Lines, trees: Trees, unit: float) -> Crossings:
-    """The places where one centre line passes over another, and both go on beyond its edge."""
+    """The places where one vessel passes over another, or runs under it and is lost."""
+    passing = _intersections(lines, trees, unit)
+    tip, cover = _overlapped_tips(lines, trees, unit)
+    z = np.append(passing.z, lines.z[cover])
+    rows = np.concatenate([passing.rows, np.column_stack([tip, cover])])
+    i, j = _tree(z).query_pairs(WEAVE * unit / 2, output_type="ndarray").T
+    pair = np.sort(lines.runs.owner[rows], 1)
+    repeats = j[(pair[i] == pair[j]).all(1) & (j >= len(passing.z))]
+    return Crossings(np.delete(z, repeats), np.delete(rows, repeats, 0))
+
+
+def _intersections(lines: Lines, trees: Trees, unit: float) -> Crossings:
+    """Where two centre lines cut each other, and each goes on beyond the other's edge."""
     runs, step = lines.runs, max(round(2 * SPACING * unit), 2)
     rows = np.flatnonzero(runs.rank % step == 0)
     start, chord = lines.z[rows], lines.z[runs.shifted(step)[rows]] - lines.z[rows]
@@ -105,25 +108,18 @@ def find_crossings(lines: Lines, trees: Trees, unit: float) -> Crossings:
     by_weave = np.lexsort((a, weave))
     size = np.bincount(weave)
     middle = by_weave[(np.cumsum(size) - (size + 1) // 2)[size % 2 == 1]]
-    z, a, b = z[middle], a[middle], b[middle]
-
-    tip, cover = _overlapped_tips(lines, trees, unit)
-    z, a, b = np.append(z, lines.z[cover]), np.append(a, tip), np.append(b, cover)
-    i, j = _tree(z).query_pairs(WEAVE * unit / 2, output_type="ndarray").T
-    pair = np.sort(runs.owner[np.column_stack([a, b])], 1)
-    repeats = j[(pair[i] == pair[j]).all(1) & (j >= len(middle))]
-    return Crossings(np.delete(z, repeats), np.delete(np.column_stack([a, b]), repeats, 0))
+    return Crossings(z[middle], np.column_stack([a[middle], b[middle]]))
 
 
 def _tree(z: np.ndarray) -> cKDTree:
     return cKDTree(as_xy(z), balanced_tree=False, compact_nodes=False)
 
 
-def _forks(lines: Lines, unit: float, kinds_known: bool) -> tuple[np.ndarray, np.ndarray]:
-    """For each tip, the row of the vessel that it could branch from, or -1; and what that costs."""
-    runs, z, tips = lines.runs, lines.z, lines.runs.tips
+def _forks(lines: Lines, unit: float, mismatch: float) -> np.ndarray:
+    """For each vessel, the row of the line that it branches from, or -1."""
+    runs, z, tips = lines.runs, lines.z, lines.runs.offsets[:-1]
     own, every = runs.owner[tips, None], np.arange(len(tips))
-    inward = np.tile([1, -1], len(lines)) * np.minimum(round(8 * unit), runs.sizes[own[:, 0]] - 1)
+    inward = np.minimum(round(8 * unit), runs.sizes - 1)
     back = np.exp(1j * np.angle(z[tips] - z[tips + inward]))[:, None]
     rows = np.flatnonzero(runs.rank % max(round(SPACING * unit), 1) == 0)
     places = z[tips, None] + back * np.linspace(0, FARTHEST_PARENT * unit, 4)
@@ -134,20 +130,19 @@ def _forks(lines: Lines, unit: float, kinds_known: bool) -> tuple[np.ndarray, np
     gap = np.maximum(np.abs(offset) - lines.width[near] / 2 - unit, 0)
     aside = np.abs(offset - np.maximum(offset.real, 0))
     thinner = np.log((runs.mean(lines.width)[own] + unit) / (lines.width[near] + unit))
-    cost = (GAP * gap + ASIDE * aside) / unit + THINNER * np.maximum(thinner, 0)
+    cost = (gap + ASIDE * aside) / unit + THINNER * np.maximum(thinner, 0)
     other = runs.owner[near]
-    unlike = kinds_known & (lines.artery[other] * lines.artery[own] < 0)
-    cost += unlike * UNLIKE * (0.5 + np.abs(lines.artery[own]))
+    unlike = lines.artery[other] * lines.artery[own] < 0
+    cost += unlike * mismatch * (0.5 + np.abs(lines.artery[own]))
     cost[other == own] = np.inf
     best = cost.argmin(1)
-    cost = np.minimum(cost[every, best], FARTHEST_PARENT)
-    return np.where(cost < FARTHEST_PARENT, near[every, best], -1), cost
+    return np.where(cost[every, best] < FARTHEST_PARENT, near[every, best], -1)
 
 
 def _overlapped_tips(lines: Lines, trees: Trees, unit: float) -> tuple[np.ndarray, np.ndarray]:
     """The rows of the tips that are lost under a vessel of another family, and of that vessel."""
     runs = lines.runs
-    tips = runs.tips[np.column_stack([(trees.fork < 0) & STARTS, trees.fork > -2]).ravel()]
+    tips = runs.offsets[1:] - 1
     rows = np.flatnonzero(runs.rank % max(round(SPACING * unit), 1) == 0)
     ranks = range(1, min(RIVALS, len(rows)) + 1)
     distance, near = _tree(lines.z[rows]).query(as_xy(lines.z[tips]), ranks)

@@ -1,0 +1,286 @@
+"""Accuracy, ablation and speed of `vgroup vessels` on public fundus images.
+
+DIR/retina/SET has `images` and any of `av`, `vessels`, `predicted` (a network's maps) and
+`junctions`, with one stem for each eye. The largest set with `av` is used for the ablation.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import click
+import numpy as np
+from scipy.io import loadmat
+from skimage.filters import sato
+from skimage.morphology import skeletonize
+
+from benchmarks import retina_truth as rt
+from benchmarks.curves import seconds_each
+from grouping.curves.runs import components
+from grouping.io import read_image
+from grouping.lift.tones import at
+from grouping.retina import Method, Retina, analyse
+from grouping.retina.detect import vessel_mask
+from grouping.retina.field import find_field, view_of
+from grouping.retina.kinds import evidence_in_photo
+from grouping.retina.network import VESSELS
+from grouping.retina.records import VEIN
+from grouping.retina.ridges import find_ridges
+
+Figures = Iterator[tuple[str, dict[str, float]]]
+VARIANTS = {
+    "default": Method(),
+    "sub-Riemannian kernel": Method(kernel="sub-riemannian"),
+    "isotropic kernel": Method(kernel="isotropic"),
+    "no walks": Method(tuning=replace(VESSELS, context=0.0)),
+    "no anatomy": Method(passes=0),
+    "no walks or anatomy": Method(tuning=replace(VESSELS, context=0.0), passes=0),
+}
+CALIBRES = ("crae_px", "crve_px", "avr")
+
+
+@dataclass(frozen=True)
+class Eye:
+    folder: Path
+    stem: str
+
+    def path(self, part: str) -> Path:
+        return next((self.folder / part).glob(f"{self.stem}.*"))
+
+    def read(self, part: str) -> np.ndarray:
+        return read_image(self.path(part))
+
+    def mask(self, *parts: str) -> np.ndarray:
+        """From the first of these parts that the set has."""
+        image = self.read(next(part for part in parts if (self.folder / part).exists()))
+        return np.atleast_3d(image).max(2) > image.max() / 2
+
+    @property
+    def truth(self) -> rt.Truth:
+        return _truth(self.path("av"))
+
+
+_truth = cache(rt.read_truth)
+
+
+def sets_with(data: Path, *parts: str) -> dict[str, list[Eye]]:
+    folders = [path.parent for path in sorted(data.glob("retina/*/images"))]
+    return {
+        folder.name: [Eye(folder, path.stem) for path in sorted((folder / "images").iterdir())]
+        for folder in folders
+        if any((folder / part).exists() for part in parts)
+    }
+
+
+def scores(eyes: list[Eye], run: Callable[[Eye], Retina]) -> dict[str, float]:
+    counts = []
+    for eye in eyes:
+        retina, truth = run(eye), eye.truth
+        labels, trees = rt.spread(retina.labels), rt.spread(retina.trees)
+        counts.append(
+            {
+                "crossings": rt.crossings_resolved(truth, labels),
+                "forks passed": rt.forks_passed(truth, labels),
+                "vessel purity": rt.purity(truth, labels),
+                "forks in a tree": rt.forks_kept(truth, trees),
+                "tree purity": rt.purity(truth, trees),
+                "artery/vein": rt.kinds_right(
+                    truth, rt.spread(retina.kinds * (retina.kinds <= VEIN))
+                ),
+            }
+        )
+    return {name: rt.share(count[name] for count in counts) for name in counts[0]}
+
+
+def with_mask(eye: Eye, method: Method | None = None) -> Retina:
+    return analyse(eye.read("images"), eye.mask("av"), method=method)
+
+
+def grouping(data: Path) -> Figures:
+    for name, eyes in sets_with(data, "av").items():
+        yield f"{name}, mask and photograph", scores(eyes, with_mask)
+        yield f"{name}, mask", scores(eyes, lambda eye: analyse(mask=eye.mask("av")))
+        yield f"{name}, photograph", scores(eyes, lambda eye: analyse(eye.read("images")))
+    for name, eyes in sets_with(data, "predicted").items():
+        yield (
+            f"{name}, network's map",
+            scores(eyes, lambda eye: analyse(mask=eye.read("predicted"))),
+        )
+
+
+def ceiling(data: Path) -> Figures:
+    """Crossings resolved when the reference's arteries and veins are grouped apart."""
+    for name, eyes in sets_with(data, "av").items():
+        counts = []
+        for eye in eyes:
+            red, green, blue = np.moveaxis(eye.read("av") > 127, -1, 0)
+            artery, vein = (analyse(mask=own ^ green).labels for own in (red, blue))
+            labels = np.where(red & ~green, artery, (vein + artery.max()) * (vein > 0))
+            counts.append(rt.crossings_resolved(eye.truth, labels))
+        yield f"{name}, kinds apart", {"crossings": rt.share(counts)}
+
+
+def junctions(data: Path) -> Figures:
+    for name, eyes in sets_with(data, "junctions").items():
+        counts: dict[str, list[rt.Count]] = {"crossing": [], "bifurcation": []}
+        for eye in eyes:
+            marked, rows = (
+                loadmat(eye.path("junctions")),
+                analyse(mask=eye.mask("vessels")).junctions,
+            )
+            for kind, key in (("crossing", "CrossPos"), ("bifurcation", "BiffPos")):
+                found = [(row["y"] + 1, row["x"] + 1) for row in rows if row["kind"] == kind]
+                counts[kind].append(rt.places_matched(marked[key], np.reshape(found, (-1, 2))))
+        yield name, {f"{kind} F1": rt.share(count) for kind, count in counts.items()}
+
+
+def dice(a: np.ndarray, b: np.ndarray) -> float:
+    return 2 * np.count_nonzero(a & b) / (np.count_nonzero(a) + np.count_nonzero(b))
+
+
+def detection(data: Path) -> Figures:
+    """The mask, with and without the kernel; and the disc, beside that from the reference mask."""
+    for name, eyes in sets_with(data, "av", "vessels").items():
+        rows = []
+        for eye in eyes:
+            photo, drawn = eye.read("images"), eye.mask("vessels", "av")
+            retina, view = analyse(photo), view_of(photo, find_field(photo))
+            plain = vessel_mask(view, find_ridges(view, strengthen=False), photo.shape)
+            ours, other = retina.disc, analyse(photo, drawn).disc
+            agree = bool(ours and other and abs(ours.z - other.z) < other.radius / 2)
+            rows.append([dice(retina.mask, drawn), dice(plain, drawn), ours is not None, agree])
+        names = ("Dice", "Dice without the kernel", "disc found", "discs agree")
+        yield name, dict(zip(names, np.mean(rows, axis=0)))
+
+
+def calibres(data: Path) -> Figures:
+    """Median relative errors against the same measure on the reference labels."""
+    for name, eyes in sets_with(data, "av").items():
+        true, masked, alone = (
+            np.array([[summary[c] for c in CALIBRES] for summary in map(run, eyes)], float)
+            for run in (
+                lambda eye: analyse(eye.read("images"), av=eye.read("av")).summary,
+                lambda eye: with_mask(eye).summary,
+                lambda eye: analyse(eye.read("images")).summary,
+            )
+        )
+        for given, found in (("mask and photograph", masked), ("photograph", alone)):
+            error = (found / true - 1)[np.isfinite(found / true).all(1)]
+            figures = {"eyes": len(error), "of": len(eyes)}
+            for column, values in zip(CALIBRES, error.T if len(error) else ()):
+                figures[f"{column} bias"] = np.median(values)
+                figures[f"{column} error"] = np.median(np.abs(values))
+            yield f"{name}, {given}", figures
+
+
+def confidence(data: Path) -> Figures:
+    """How many vessels are of the right kind, by the confidence that they were given."""
+    found = []
+    for eye in (eye for eyes in sets_with(data, "av").values() for eye in eyes):
+        retina, colours = with_mask(eye), eye.read("av").astype(np.int16)
+        for unit, row in zip(retina.units, retina.vessels):
+            red, _, blue = at(colours, unit.points @ [1, 1j]).mean(0)
+            if abs(red - blue) > 64 and row["kind_confidence"]:
+                found.append((row["kind_confidence"], (red > blue) == (row["kind"] == "artery")))
+    said, right = np.array(found).T
+    for low, high in ((0.5, 0.7), (0.7, 0.9), (0.9, 1.0)):
+        if (chosen := (said >= low) & (said <= high)).any():
+            means = {"said": said[chosen].mean(), "right": right[chosen].mean()}
+            yield f"{low} to {high}", {"vessels": int(chosen.sum())} | means
+
+
+def _by_fragment(retina: Retina, values: np.ndarray) -> np.ndarray:
+    fragments, image = retina.graph.fragments, np.zeros(retina.mask.shape, np.int32)
+    x, y = np.rint(fragments.points.xy).astype(int).T
+    image[y, x] = values[fragments.runs.owner]
+    return rt.spread(image, 10) * retina.mask
+
+
+def _thresholded(retina: Retina, least: float) -> Retina:
+    """Every link that scores over `least` holds, with no competition."""
+    links = retina.graph.links[retina.graph.links.score > least]
+    piece = components(len(retina.graph.fragments), links.a // 2, links.b // 2)
+    return replace(retina, labels=_by_fragment(retina, piece + 1))
+
+
+def _unaided_kinds(eye: Eye) -> Retina:
+    """Each fragment's kind from its own looks, with no signed graph."""
+    photo, retina = eye.read("images"), with_mask(eye)
+    looks = evidence_in_photo(retina.graph.fragments, view_of(photo, retina.field))
+    return replace(retina, kinds=_by_fragment(retina, 1 + (looks.evidence < 0)))
+
+
+def ablation(data: Path) -> Figures:
+    name, eyes = max(sets_with(data, "av").items(), key=lambda pair: len(pair[1]))
+    inputs = {"mask and photograph": with_mask}
+    if (eyes[0].folder / "predicted").exists():
+        inputs["network's map"] = lambda e, method: analyse(mask=e.read("predicted"), method=method)
+    for given, run in inputs.items():
+        for variant, method in VARIANTS.items():
+            yield f"{name}, {given}, {variant}", scores(eyes, lambda e, r=run, m=method: r(e, m))
+        found = {eye: run(eye, None) for eye in eyes}
+        tried = [
+            scores(eyes, lambda e, f=found, t=least: _thresholded(f[e], t))
+            for least in (0, 2, 4, 6)
+        ]
+        best = max(tried, key=lambda figures: figures["crossings"])
+        yield f"{name}, {given}, no competition", dict(list(best.items())[:3])
+    yield f"{name}, no signed graph", {"artery/vein": scores(eyes, _unaided_kinds)["artery/vein"]}
+
+
+def ridge_skeleton(photo: np.ndarray) -> np.ndarray:
+    """What a user would assemble from scikit-image: centre lines, with nothing grouped."""
+    ridges = sato(photo[..., 1] / 255, np.array([1, 1.5, 2, 3, 4]) * (len(photo) / 584) ** 0.7)
+    return skeletonize(ridges > np.quantile(ridges, 0.9))
+
+
+def _command_seconds(paths: list[Path]) -> float:
+    with tempfile.TemporaryDirectory() as out:
+        command = [
+            Path(sys.executable).with_name("vgroup"),
+            "vessels",
+            *paths,
+            "-j",
+            "1",
+            "-o",
+            out,
+        ]
+        before = sum(os.times()[2:4])
+        subprocess.run(command, check=True, capture_output=True)
+        return sum(os.times()[2:4]) - before
+
+
+def speed(data: Path) -> Figures:
+    """CPU seconds for each further image of the whole command, with its files written."""
+    for name, eyes in sets_with(data, "av").items():
+        paths = [eye.path("images") for eye in eyes[:12]]
+        ours = (_command_seconds(paths) - _command_seconds(paths[:1])) / (len(paths) - 1)
+        ridge = seconds_each(ridge_skeleton, [eyes[0].read("images")])
+        yield name, {"seconds": ours, "ridge filter's seconds": ridge}
+
+
+PARTS = {
+    part.__name__: part
+    for part in (grouping, ceiling, junctions, detection, calibres, confidence, ablation, speed)
+}
+
+
+@click.command(help=__doc__)
+@click.option(
+    "--data", type=click.Path(exists=True, file_okay=False, path_type=Path), required=True
+)
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+def main(data: Path, parts: tuple[str, ...]) -> None:
+    for part in parts or PARTS:
+        for name, figures in PARTS[part](data):
+            listed = ", ".join(f"{key} {round(value, 3):g}" for key, value in figures.items())
+            click.echo(f"{part}: {name}: {listed}")
+
+
+if __name__ == "__main__":
+    main()
