@@ -18,6 +18,7 @@ from grouping.batch.work import Failed, Made, Order, execute
 from grouping.errors import InputError
 
 WORKER_BYTES = 150 * 2**20  # a worker with its libraries loaded and no image
+TORCH_BYTES = 450 * 2**20  # what PyTorch and the network add to a worker, with `--model`
 MEMORY_SHARE = 0.8  # of what is free; the rest allows for the error of the estimate
 
 
@@ -116,7 +117,8 @@ def run_in_pool(
 def _memory_for(item: Item, order: Order) -> float:
     from grouping.io.images import count_pixels
 
+    libraries = WORKER_BYTES + (TORCH_BYTES if order.job.options.get("model") else 0)
     try:
-        return WORKER_BYTES + order.job.bytes_per_pixel * count_pixels(item.path)
+        return libraries + order.job.bytes_per_pixel * count_pixels(item.path)
     except InputError:  # a table, or a file that its worker will refuse with the reason
-        return WORKER_BYTES
+        return libraries
