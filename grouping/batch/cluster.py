@@ -19,7 +19,8 @@ def run_on_cluster(
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
-        raise InputError("--scheduler needs Dask: pip install 'vgroup[cluster]'") from error
+        how = 'run `pip install ".[cluster]"` in your copy of vgroup, or `pip install distributed`'
+        raise InputError(f"--scheduler needs Dask: {how}") from error
     try:
         client = Client(address)
     except (OSError, ValueError) as error:

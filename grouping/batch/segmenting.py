@@ -11,9 +11,8 @@ from grouping.batch.records import Outcome, Task
 from grouping.errors import InputError
 from grouping.io.canvas import Canvas
 from grouping.io.colours import colours_apart
-from grouping.io.formats import is_picture, is_table
+from grouping.io.formats import holds_points
 from grouping.io.images import read_image, read_picture
-from grouping.io.models import model_of
 from grouping.io.overlay import draw_overlay
 from grouping.io.rasters import write_labels, write_png
 from grouping.io.results import UNIT_COLUMNS, unit_row, write_result, write_svg
@@ -33,8 +32,7 @@ class _Grouped:
 
 
 def segment_item(task: Task) -> Outcome:
-    path = task.item.path
-    grouped = _from_table(task) if is_table(path) and not is_picture(path) else _from_image(task)
+    grouped = _from_table(task) if holds_points(task.item.path) else _from_image(task)
     result = grouped.result
     pixel_size = task.options["pixel_size_um"]
     rows = [_with_micrometres(unit_row(unit), pixel_size) for unit in result.units]
@@ -63,7 +61,11 @@ def _from_image(task: Task) -> _Grouped:
         from grouping.cortex.restore import restore
 
         pixels = restore(pixels)
-    model = model_of(task.options["model"])
+    model = None
+    if task.options["model"]:
+        from grouping.io.models import model_of
+
+        model = model_of(task.options["model"])
     result = grouping.segment(
         pixels, features=task.options["features"], model=model, region=region, **_options(task)
     )

@@ -8,9 +8,14 @@ from typing import Any
 
 import click
 
+from grouping.choices import KERNELS, METHODS
+from grouping.io.formats import PICTURE_SUFFIXES, TABLE_SUFFIXES
+
 
 class Number(click.FloatRange):
     """A range of floats that also shuts out NaN and infinity."""
+
+    name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         number = super().convert(value, param, ctx)
@@ -19,23 +24,44 @@ class Number(click.FloatRange):
         return number
 
 
+class Count(click.IntRange):
+    name = "whole number"
+
+
 POSITIVE = Number(min=0, min_open=True)
+_FILE_SUFFIXES = PICTURE_SUFFIXES | TABLE_SUFFIXES | {".json", ".html", ".pdf"}
+
+
+def _folder(context: click.Context, _option: click.Parameter, path: Path) -> Path:
+    """With `-o result.png` a file is expected, and a folder of that name would be a surprise."""
+    if (
+        not context.resilient_parsing
+        and path.suffix.lower() in _FILE_SUFFIXES
+        and not path.exists()
+    ):
+        raise click.BadParameter(
+            f"it names a folder for all the results, not a {path.suffix} file."
+        )
+    return path
+
 
 out = click.option(
     "-o",
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     default="vgroup-out",
+    callback=_folder,
     show_default=True,
     metavar="DIR",
     help="Folder for the results.",
 )
 page = click.option(
     "--page",
-    type=click.IntRange(min=1),
+    type=Count(min=1),
     default=1,
+    show_default=True,
     metavar="N",
-    help="Page of a stack or frame of an animation, from 1.  [default: 1]",
+    help="Page of a stack or frame of an animation, from 1.",
 )
 pixel_size = click.option(
     "--pixel-size-um",
@@ -43,11 +69,50 @@ pixel_size = click.option(
     metavar="UM",
     help="Side of a pixel in micrometres. Adds columns in micrometres.",
 )
+kernel = click.option(
+    "--kernel",
+    type=click.Choice(KERNELS),
+    default=KERNELS[0],
+    show_default=True,
+    help="The model of how one point continues another.",
+)
+method = click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    default=METHODS[0],
+    show_default=True,
+    help="How units are read from the affinity.",
+)
 
 
-def _model_option(_context: click.Context, _option: click.Parameter, path: str | None) -> Any:
+def _with_own_default(flag: str, **shared: Any) -> Callable[..., Any]:
+    return functools.partial(click.option, flag, show_default=True, **shared)
+
+
+reach = _with_own_default(
+    "--reach",
+    type=POSITIVE,
+    metavar="PX",
+    help="Distance over which the kernel falls by a factor of e. Raise it to bridge longer gaps.",
+)
+spread = _with_own_default(
+    "--spread",
+    type=Number(2, 180),
+    metavar="DEG",
+    help="How far the heading wanders in one reach. Raise it to accept sharper bends.",
+)
+top = _with_own_default("--top", type=Count(min=1), metavar="N", help="Keep the N most salient.")
+noise = _with_own_default(
+    "--noise",
+    type=Number(min=0),
+    metavar="LEVELS",
+    help="Standard deviation of the noise, in the image's grey levels.",
+)
+
+
+def _model_option(context: click.Context, _option: click.Parameter, path: str | None) -> Any:
     """Read here, so that a wrong file is one error, and not one for every image."""
-    if path is None:
+    if path is None or context.resilient_parsing:  # the shell is only completing a word
         return None
     from grouping.io.models import model_option
 
@@ -66,9 +131,10 @@ _BATCH = (
     click.option(
         "-j",
         "--jobs",
-        type=click.IntRange(min=1),
+        type=Count(min=1),
         metavar="N",
-        help="Images worked on at once.  [default: the usable cores, within the free memory]",
+        show_default="the usable cores, within the free memory",
+        help="Images worked on at once.",
     ),
     click.option(
         "--scheduler",

@@ -1,12 +1,14 @@
 """`vgroup demo`: classic displays, grouped from their pixels and drawn for a lecture."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from grouping.choices import KERNELS, METHODS
 from grouping.cli import _options
+from grouping.cli._groups import LazyGroup
 from grouping.demos.catalogue import DEMOS, Demo
 
 if TYPE_CHECKING:
@@ -25,46 +27,36 @@ _HELP = {
     "mixed": (None, "Make every other inducer light, on grey."),
     "outline": (None, "Add a drawn polygon behind the figure."),
     "control": (None, "Turn the inducers away."),
-    "noise": ("LEVELS", "Standard deviation of the noise, in grey levels of 255."),
-    "seed": ("N", "Seed of all that is random."),
+    "seed": ("N", "Seed of the noise, and of the layout where that is random."),
     "lines": ("N", "Number of spokes."),
     "radius": ("RATIO", "Radius of the disc, over the side of the image."),
     "width": ("PX", "Width of the lines."),
-    "border": ("NAME", "Shape of the border: straight, wave or disc."),
+    "border": (None, "Shape of the border."),
     "period": ("PX", "Distance between the lines of a grating."),
     "bend": ("DEG", "Turn of the path from one element to the next."),
     "foil": (None, "Turn the path's elements at random too."),
     "count": ("N", "Number of curves."),
     "gaps": ("N", "Gaps in each curve."),
     "clutter": ("N", "Number of stray dashes."),
-    "spread": ("DEG", "How much a curve may turn over one reach."),
-    "reach": ("PX", "How far a curve may carry on unseen."),
     "gain": ("G", "Gain, in multiples of the critical one."),
     "trials": ("N", "Trials at each bend; each figure gets a quarter as many."),
 }
-_MODEL = (
-    ("--kernel", KERNELS, "The model of how one point continues another."),
-    ("--method", METHODS, "How units are read from the affinity."),
-)
+_SHARED: dict[str, Callable[..., Any]] = {
+    "noise": _options.noise,
+    "spread": _options.spread,
+    "reach": partial(_options.reach, type=_options.Number(16, 2048)),
+}
 
 
-class _Demos(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*DEMOS, "all"]
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name == "all":
-            return _all
-        return _command_of(DEMOS[cmd_name]) if cmd_name in DEMOS else None
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        rows = [(demo.name, demo.story) for demo in DEMOS.values()]
-        with formatter.section("Demos"):
-            formatter.write_dl([*rows, ("all", "All of them, on one gallery page.")])
+def _load(name: str) -> click.Command:
+    return _all if name == "all" else _command_of(DEMOS[name])
 
 
 @click.group(
-    cls=_Demos,
+    cls=LazyGroup,
+    summaries={name: demo.story for name, demo in DEMOS.items()}
+    | {"all": "All of them, on one gallery page."},
+    load=_load,
     invoke_without_command=True,
     options_metavar="",
     subcommand_metavar="[NAME] [OPTIONS]",
@@ -103,29 +95,26 @@ def _command_of(demo: Demo) -> click.Command:
 
         _report(run_demo(demo, out, **options))
 
-    options: list[click.Parameter] = [_option(*pair) for pair in demo.defaults.items()]
-    for flag, choices, text in _MODEL if demo.is_display else ():
-        kind = click.Choice(choices)
-        options.append(
-            click.Option([flag], type=kind, default=choices[0], show_default=True, help=text)
-        )
-    if demo.is_display:
-        count, text = click.IntRange(min=1), "Keep the N most salient."
-        options.append(
-            click.Option(
-                ["--top"], type=count, default=demo.top, metavar="N", show_default=True, help=text
-            )
-        )
     text = f"{demo.story}\n\n\b\nExample:\n  vgroup demo {demo.name} {demo.example}"
-    return _options.out(click.Command(demo.name, callback=run, params=options, help=text))
+    made = click.Command(demo.name, callback=run, help=text)
+    options = [_option(name, default) for name, default in demo.defaults.items()]
+    if demo.is_display:
+        options += [_options.kernel, _options.method, _options.top(default=demo.top)]
+    for add_to in [*options, _options.out]:
+        add_to(made)
+    return made
 
 
-def _option(name: str, default: Any) -> click.Option:
+def _option(name: str, default: Any) -> Callable[..., Any]:
+    if name in _SHARED:
+        return _SHARED[name](default=default)
+    from grouping.stimuli.line_ends import BORDERS
+
     unit, text = _HELP[name]
+    kind = click.Choice(list(BORDERS)) if name == "border" else None
     flag = f"--{name}/--no-{name}" if isinstance(default, bool) else f"--{name}"
-    kind = {"spread": _options.Number(2, 180), "reach": _options.Number(16, 2048)}.get(name)
-    return click.Option(
-        [flag], default=default, type=kind, metavar=unit, show_default=True, help=text
+    return click.option(
+        flag, type=kind, default=default, metavar=unit, show_default=True, help=text
     )
 
 

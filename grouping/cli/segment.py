@@ -5,14 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from grouping.batch import Job, Outcome, Settings, Task, find_inputs
-from grouping.choices import FEATURES, KERNELS, METHODS
+from grouping.batch import Inputs, Job, Outcome, Settings, Task, find_inputs
+from grouping.choices import FEATURES
 from grouping.cli import _options
 from grouping.cli._progress import run
+from grouping.io.formats import holds_points
 
 MEASURES = ("units", "top_salience", "total_length_px", "mean_width_px")
 BYTES_PER_PIXEL = 70  # peak memory on a large picture of noise; a photograph needs about 40
+_ONLY_FOR = {"images": ("features", "restore", "model", "page"), "tables of points": ("angles",)}
 
 
 @click.command()
@@ -24,37 +27,16 @@ BYTES_PER_PIXEL = 70  # peak memory on a large picture of noise; a photograph ne
     show_default=True,
     help="What to look for. By default it is read off each image.",
 )
-@click.option(
-    "--kernel",
-    type=click.Choice(KERNELS),
-    default="fokker-planck",
-    show_default=True,
-    help="The model of how one point continues another.",
-)
-@click.option(
-    "--reach",
-    type=_options.POSITIVE,
-    metavar="PX",
-    help="How far a curve may carry on unseen, in pixels.  [default: read off the image]",
-)
-@click.option(
-    "--spread",
-    type=_options.Number(2, 180),
-    metavar="DEG",
-    help="How much it may turn over that reach, in degrees.  [default: read off the image]",
-)
-@click.option(
-    "--method",
-    type=click.Choice(METHODS),
-    default="two-level",
-    show_default=True,
-    help="How units are read from the affinity.",
-)
+@_options.kernel
+@_options.reach(show_default="read off the image")
+@_options.spread(show_default="read off the image")
+@_options.method
 @click.option(
     "--units",
-    type=click.IntRange(min=1),
+    type=_options.Count(min=1),
+    show_default="read off the spectrum",
     metavar="K",
-    help="Number of units for the other two methods.  [default: read off the spectrum]",
+    help="Number of units, for --method eigenvectors or clustering.",
 )
 @click.option(
     "--region",
@@ -62,7 +44,7 @@ BYTES_PER_PIXEL = 70  # peak memory on a large picture of noise; a photograph ne
     metavar="MASK",
     help="An image of the same size that is white where to look.",
 )
-@click.option("--top", type=click.IntRange(min=1), metavar="N", help="Keep the N most salient.")
+@_options.top()
 @click.option(
     "--min-length",
     type=_options.Number(min=0),
@@ -105,6 +87,7 @@ def command(inputs: tuple[str, ...], settings: Settings, **options: Any) -> None
     if options["explain"] and settings.tables_only:
         raise click.UsageError("--explain draws a picture, which --tables-only would not keep")
     found = find_inputs(inputs, settings.out, tables=True)
+    _refuse_idle_options(found)
     if options["region"]:
         from grouping.batch.segmenting import read_region
 
@@ -114,6 +97,16 @@ def command(inputs: tuple[str, ...], settings: Settings, **options: Any) -> None
         found = replace(found, items=[replace(i, companions=companions) for i in found.items])
     options = dict(sorted(options.items()))  # click's order is that of the command line
     run(found, Job("segment", _work, options, MEASURES, BYTES_PER_PIXEL), settings)
+
+
+def _refuse_idle_options(found: Inputs) -> None:
+    """An option that none of the inputs can use would be ignored without a word."""
+    source_of = click.get_current_context().get_parameter_source
+    kinds = {"tables of points" if holds_points(item.path) else "images" for item in found.items}
+    for kind in _ONLY_FOR.keys() - kinds:
+        for name in _ONLY_FOR[kind]:
+            if source_of(name) is not ParameterSource.DEFAULT:
+                raise click.UsageError(f"--{name} is for {kind}, and the inputs hold none")
 
 
 def _work(task: Task) -> Outcome:

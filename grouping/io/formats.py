@@ -45,3 +45,8 @@ def is_picture(path: Path) -> bool:
 
 def is_table(path: Path) -> bool:
     return path.suffix.lower() in TABLE_SUFFIXES
+
+
+def holds_points(path: Path) -> bool:
+    """Whether `path` is read as a table: it is named like one, and is no misnamed picture."""
+    return is_table(path) and not is_picture(path)

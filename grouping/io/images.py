@@ -83,6 +83,8 @@ def open_input(path: Path) -> BinaryIO:
     """Open a regular file that has something in it."""
     try:
         size = path.stat().st_size
+        if path.is_dir():
+            raise InputError("a folder, where one file is needed")
         if not path.is_file():
             raise InputError("not a regular file")
         if not size:
