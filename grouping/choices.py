@@ -3,5 +3,6 @@
 FEATURES = ("auto", "mask", "lines", "dark-lines", "bright-lines", "edges", "patches", "gabor")
 KERNELS = ("fokker-planck", "sub-riemannian", "isotropic", "gabor")
 METHODS = ("two-level", "eigenvectors", "clustering")
+MOST_UNITS = 200  # that a flat method can be asked for: each needs an eigenvector
 LATERALS = ("none", "recurrent", "kernel")  # the default first
 EPOCHS = 80  # of training, at most

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
 
+from grouping.choices import MOST_UNITS
 from grouping.errors import InputError
 from grouping.spectral.solvers import (
     Spectrum,
@@ -15,7 +16,6 @@ from grouping.spectral.solvers import (
 )
 
 MAX_CONNECTED = 25_000  # points in one component; its units cost about the square of this
-MAX_UNITS = 200  # in one component: each needs an eigenvector
 
 SUPPORT = 0.1  # of an eigenvector's peak: less takes in what the unit only touches
 FAINTEST = 0.2  # of the top eigenvalue: less makes units of clutter
@@ -95,8 +95,8 @@ def cluster_units(affinity: sparse.sparray, count: int | None = None) -> FlatUni
 
 
 def _checked(affinity: sparse.sparray, count: int | None) -> sparse.csr_array:
-    if count is not None and not 1 <= count <= MAX_UNITS:
-        raise InputError(f"the number of units must be from 1 to {MAX_UNITS}, not {count}")
+    if count is not None and not 1 <= count <= MOST_UNITS:
+        raise InputError(f"the number of units must be from 1 to {MOST_UNITS}, not {count}")
     matrix = as_affinity(affinity)
     largest = np.bincount(connected_components(matrix, connection="strong")[1]).max(initial=0)
     if largest > MAX_CONNECTED:
@@ -159,7 +159,7 @@ def _without_clutter(matrix: sparse.csr_array, count: int | None) -> np.ndarray:
 def _modes_to_count(matrix: sparse.csr_array) -> int:
     """Enough eigenpairs to pass SLOW, on curves sampled about once a pixel."""
     largest = np.bincount(connected_components(matrix, connection="strong")[1]).max(initial=0)
-    return min(12 + largest // 80, MAX_UNITS)
+    return min(12 + largest // 80, MOST_UNITS)
 
 
 def _count_of(values: np.ndarray) -> int:
