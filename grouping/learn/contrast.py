@@ -5,9 +5,11 @@ import numpy as np
 
 from grouping.lift.tones import blur, sample
 
-GROUND_PX = 10.0  # the blur that gives the ground. Less would hollow out the widest lines.
+# px. The ground is the median of 5 x 5 such cells, which unlike a blur leaves no halo beside a
+# strong edge. Smaller cells would hollow out the widest lines.
+CELL = 5
 SURROUND_PX = 24.0  # the blur over which the usual contrast is taken
-COARSE = 4  # both blurs are done at this fraction of the size
+OUTLIER = 3.0  # mean contrasts; more is not counted, so that an edge hides no line beside it
 EVERYWHERE = 0.5  # weight of the whole image's usual contrast, so that blank parts stay blank
 
 
@@ -32,18 +34,18 @@ def local_contrast(image: np.ndarray, zoom: float) -> np.ndarray:
     """(row, column, 3) at `zoom`: the difference from the ground, in usual differences nearby."""
     contrast = zoomed(image, zoom)
     contrast -= np.median(sample(contrast), axis=0)  # or a large offset's rounding is contrast
-    contrast -= _smoothed(contrast, GROUND_PX)
+    contrast -= _spread_over(cv2.medianBlur(zoomed(contrast, 1 / CELL), 5), contrast)
     size = np.abs(contrast if contrast.ndim == 2 else contrast[..., 1])
     for channel in (0, 2) if contrast.ndim == 3 else ():
         np.maximum(size, np.abs(contrast[..., channel]), out=size)
-    usual = _smoothed(size, SURROUND_PX)
+    np.minimum(size, OUTLIER * size.mean(), out=size)
+    usual = _spread_over(blur(zoomed(size, 1 / CELL), SURROUND_PX / CELL), size)
     usual += EVERYWHERE * float(size.mean()) or 1.0
     contrast = np.atleast_3d(contrast)
-    contrast /= usual[..., None] / 2
+    contrast /= usual[..., None]
     np.arcsinh(contrast, out=contrast)  # tames what is far stronger than any line
     return np.broadcast_to(contrast, (*usual.shape, 3))
 
 
-def _smoothed(image: np.ndarray, sigma: float) -> np.ndarray:
-    coarse = blur(zoomed(image, 1 / COARSE), sigma / COARSE)
-    return cv2.resize(coarse, image.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+def _spread_over(cells: np.ndarray, image: np.ndarray) -> np.ndarray:
+    return cv2.resize(cells, image.shape[1::-1], interpolation=cv2.INTER_LINEAR)

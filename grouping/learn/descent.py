@@ -1,24 +1,39 @@
 """Gradient descent on the detector, an epoch at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
+from scipy.special import expit
 from torch import Tensor
 from torch.nn import functional
 
 from grouping.learn.detect import logits_of
 from grouping.learn.examples import PATCH, Example, random_patches
 from grouping.learn.networks import Detector
+from grouping.learn.scale import certainty
 
 BATCH = 8  # patches. On a CPU many small steps get further than few large ones.
 # An epoch shows as many pixels as the images have, within these numbers of steps. The upper one
 # bounds the time, however large the images are.
 FEWEST_STEPS, MOST_STEPS = 20, 120
 RATE, DECAY = 5e-3, 0.05  # AdamW's, at the peak
+# The extra weight of the thinnest lines and gaps, which decide what is joined to what. More finds
+# more of them, and draws them too wide.
+FINE = 4.0
 WARM_UP = 20  # steps
 AVERAGED = 0.05  # the weights that are kept are a running mean over this share of the steps so far
+
+
+class Pass(NamedTuple):
+    weights: dict[str, np.ndarray]
+    training_loss: float
+    loss: float  # this and the rest are on the tiles that validate
+    dice: float
+    certainty: float
 
 
 def descend(
@@ -27,8 +42,8 @@ def descend(
     lateral: str,
     epochs: int,
     rng: np.random.Generator,
-) -> Iterator[tuple[dict[str, np.ndarray], float, float, float]]:
-    """After each epoch: the weights, the training loss, and the loss and Dice on the `tiles`."""
+) -> Iterator[Pass]:
+    """Train on patches of the `examples`, and validate on the `tiles` after each epoch."""
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(int(rng.integers(2**63)))
         network = Detector(lateral).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -48,14 +63,23 @@ def descend(
             for kept, moving in averaged:
                 kept.lerp_(moving, 1 / (1 + AVERAGED * step))
         weights = {name: values.numpy().copy() for name, values in mean.state_dict().items()}
-        yield weights, total / steps, *_validate(mean, tiles)
+        yield Pass(weights, total / steps, *_validate(mean, tiles))
 
 
-def loss_of(logits: Tensor, cover: Tensor) -> Tensor:
-    """Cross-entropy, plus one less the soft Dice, which keeps rare lines from being ignored."""
+def loss_of(logits: Tensor, covers: Sequence[np.ndarray]) -> Tensor:
+    """Cross-entropy, plus one less the soft Dice, which keeps rare lines from being ignored.
+
+    The `logits` are those of all the covers' pixels in one row.
+    """
+    cover, around = (
+        torch.from_numpy(np.concatenate([part.ravel() for part in parts]))
+        for parts in (covers, [cv2.blur(cover, (5, 5)) for cover in covers])
+    )
+    # A line of 1 px differs from its surround by 0.8, and the edge of a wide one by 0.4.
+    fine = ((cover - around).abs() / 0.4 - 1).clamp(min=0)
+    entropy = functional.binary_cross_entropy_with_logits(logits, cover, 1 + FINE * fine)
     chance = logits.sigmoid()
-    dice = (2 * (chance * cover).sum() + 1) / (chance.sum() + cover.sum() + 1)
-    return functional.binary_cross_entropy_with_logits(logits, cover) + 1 - dice
+    return entropy + 1 - (2 * (chance * cover).sum() + 1) / (chance.sum() + cover.sum() + 1)
 
 
 def _step(
@@ -63,7 +87,7 @@ def _step(
 ) -> float:
     with torch.autocast("cpu", torch.bfloat16, enabled=_has_bfloat16()):
         logits = network(torch.from_numpy(contrast).permute(0, 3, 1, 2))
-    loss = loss_of(logits.float(), torch.from_numpy(cover))
+    loss = loss_of(logits.float().ravel(), list(cover))
     optimiser.zero_grad()
     loss.backward()
     optimiser.step()
@@ -75,9 +99,10 @@ def _has_bfloat16() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _validate(network: Detector, tiles: list[Example]) -> tuple[float, float]:
+def _validate(network: Detector, tiles: list[Example]) -> tuple[float, float, float]:
     logits = np.concatenate([logits_of(network, tile.contrast).ravel() for tile in tiles])
     cover = np.concatenate([tile.cover.ravel() for tile in tiles])
     found, drawn = logits > 0, cover > 0.5
     dice = 2 * np.count_nonzero(found & drawn) / max(found.sum() + drawn.sum(), 1)
-    return loss_of(torch.from_numpy(logits), torch.from_numpy(cover)).item(), float(dice)
+    loss = loss_of(torch.from_numpy(logits), [tile.cover for tile in tiles]).item()
+    return loss, float(dice), certainty(expit(logits))

@@ -10,14 +10,17 @@ from grouping.errors import InputError
 from grouping.learn.contrast import local_contrast, resized_to
 from grouping.learn.model import Model
 from grouping.learn.networks import HALO, STRIDE, Detector
+from grouping.learn.scale import best_zoom
 
 TILE = 80 * STRIDE  # px. The network then holds about 200 MB; smaller tiles are more halo.
 
 
 def probabilities(model: Model, image: np.ndarray, zoom: float | None) -> np.ndarray:
-    network = network_of(model)
-    logits = logits_of(network, local_contrast(image, zoom or 1))
-    chances = resized_to(expit(logits, out=logits), image.shape)
+    def find(part: np.ndarray, zoom: float) -> np.ndarray:
+        logits = logits_of(network_of(model), local_contrast(part, zoom))
+        return expit(logits, out=logits)
+
+    chances = resized_to(find(image, zoom or best_zoom(model, image, find)), image.shape)
     return chances.clip(0, 1, out=chances)
 
 
@@ -34,9 +37,10 @@ def network_of(model: Model) -> Detector:
 
 def logits_of(network: Detector, contrast: np.ndarray, *, tile: int = TILE) -> np.ndarray:
     """The same as one pass over the whole image would give, since each tile has a halo."""
-    logits = np.empty(contrast.shape[:2], np.float32)
-    for y in range(0, logits.shape[0], tile):
-        for x in range(0, logits.shape[1], tile):
+    rows, columns = contrast.shape[:2]
+    logits = np.empty((rows, columns), np.float32)
+    for y in range(0, rows, tile):
+        for x in range(0, columns, tile):
             top, left = max(y - HALO, 0), max(x - HALO, 0)
             part = _one_pass(network, contrast[top : y + tile + HALO, left : x + tile + HALO])
             logits[y : y + tile, x : x + tile] = part[y - top :, x - left :][:tile, :tile]
@@ -45,7 +49,8 @@ def logits_of(network: Detector, contrast: np.ndarray, *, tile: int = TILE) -> n
 
 def _one_pass(network: Detector, contrast: np.ndarray) -> np.ndarray:
     rows, columns = contrast.shape[:2]
-    padded = np.pad(contrast, ((0, -rows % STRIDE), (0, -columns % STRIDE), (0, 0)), "symmetric")
+    margins = [(STRIDE, STRIDE + -side % STRIDE) for side in (rows, columns)]
+    padded = np.pad(contrast, [*margins, (0, 0)], "symmetric")  # as patches were, in training
     with torch.inference_mode():
         logits = network(torch.from_numpy(padded)[None].permute(0, 3, 1, 2))
-    return logits[0, :rows, :columns].numpy()
+    return logits[0, STRIDE:, STRIDE:][:rows, :columns].numpy()

@@ -29,7 +29,7 @@ def learned_layer(image: np.ndarray, chances: np.ndarray, region: np.ndarray | N
         strength=at(chances, fragments.points.z).astype(float),
         sign=np.full(len(fragments.points), _sign(drawing)),
     )
-    return Layer("model", replace(fragments, points=points), tuning.FILTERED_LINES)
+    return Layer("model", replace(fragments, points=points), tuning.LINES)
 
 
 def _sign(drawing: Drawing) -> float:

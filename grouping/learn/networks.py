@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -11,6 +12,7 @@ SIDE = 5  # px, of the filters that have lateral connections
 PLANES = (16, 32, 48, 64)  # at each halving of the size. Multiples of 16 fill a CPU's vectors.
 STRIDE = 2 ** (len(PLANES) - 1)  # px; the detector's input is a multiple of it
 HALO = 8 * STRIDE  # px; nothing further away reaches a pixel's output
+RARE = -3.0  # the logit that every pixel starts from, since few are on a line
 
 
 class Detector(nn.Module):
@@ -27,6 +29,7 @@ class Detector(nn.Module):
         self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in pairwise(PLANES))
         self.up = nn.ModuleList(_block(planes, planes) for planes in PLANES[:-1])
         self.last = nn.Conv2d(PLANES[0], 1, 1)
+        self.last.bias = nn.Parameter(torch.full((1,), RARE))
 
     def forward(self, images: Tensor) -> Tensor:
         levels = [self.first(self.cells(images))]

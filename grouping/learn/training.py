@@ -44,13 +44,13 @@ def train(
     rng = np.random.default_rng(seed)
     taught, held = split(list(map(example_of, pixels, marked, zooms)), rng)
 
+    given: dict[str, float] = {"images": len(images), "seed": int(seed), "epochs": int(epochs)}
     model, lowest, best_epoch = None, np.inf, 0
     passes = descend(taught, validation_tiles(held, rng), lateral, epochs, rng)
-    for number, (weights, training_loss, loss, dice) in enumerate(passes, 1):
+    for number, (weights, training_loss, loss, dice, certainty) in enumerate(passes, 1):
         if loss < lowest:
-            record = {"images": len(images), "seed": int(seed), "epochs": int(epochs)}
-            record |= {"epoch": number, "validation_loss": loss, "validation_dice": dice}
-            model = Model(lateral, width, float(np.median(zooms)), weights, record)
+            record = given | {"epoch": number, "validation_loss": loss, "validation_dice": dice}
+            model = Model(lateral, width, float(np.median(zooms)), certainty, weights, record)
             lowest, best_epoch = loss, number
         if on_epoch:
             on_epoch(

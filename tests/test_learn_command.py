@@ -1,0 +1,104 @@
+"""Real, tiny trainings through the command, and their models in `segment` and `vessels`."""
+
+import json
+import signal
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from batch_support import VGROUP, launch, save, table, vgroup
+from learn_support import crossing, dice, labelled, needs_torch, small_model
+
+from grouping.io import read_image
+from grouping.io.models import read_model, write_model
+
+pytestmark = needs_torch
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    """Masks as people save them: white on black, black on white, and 0 or 1."""
+    monkeypatch.chdir(tmp_path)
+    for k, (off, on) in enumerate([(0, 255), (255, 0), (0, 1)]):
+        image, mask = labelled(k)
+        save(tmp_path / f"images/root{k}.png", image)
+        save(tmp_path / f"masks/root{k}_mask.tif", np.where(mask, on, off).astype(np.uint8))
+    return tmp_path
+
+
+TRAIN = ["train", "images", "--masks", "masks", "-o", "models/roots.npz"]
+
+
+@pytest.mark.parametrize("lateral", ["recurrent", "kernel"])
+def test_a_training_writes_a_model_that_works_and_its_plot(lab, lateral):
+    run = vgroup(*TRAIN, "--lateral", lateral, "--epochs", 4, "--seed", 5)
+    assert run.exit_code == 0
+    assert "[4/4] loss" in run.stdout
+    model = read_model(lab / "models/roots.npz")
+    assert (model.lateral, model.training["seed"]) == (lateral, 5)
+    image, mask = labelled(20)
+    assert dice(model.probabilities(image, zoom=1) > 0.5, mask) > 0.8
+    assert read_image(lab / "models/roots.npz.loss.png").std() > 10
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_training_keeps_its_best_model(lab, stop):
+    words = [*VGROUP[1:], *TRAIN, "--epochs", 1000]
+    with launch(*words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline().startswith("[1/1000]")
+        process.send_signal(stop)
+        said, complained = process.communicate(timeout=60)
+    assert (process.returncode, complained) == (130, "Stopped: interrupted.\n")
+    assert f"Kept epoch {read_model(lab / 'models/roots.npz').training['epoch']} of" in said
+    assert {path.name for path in (lab / "models").iterdir()} == {"roots.npz", "roots.npz.loss.png"}
+
+
+def test_an_earlier_model_is_replaced_only_when_asked(lab):
+    (lab / "models").mkdir()
+    (lab / "models/roots.npz").write_text("a night's work")
+    assert "--overwrite" in vgroup(*TRAIN).stderr
+    assert (lab / "models/roots.npz").read_text() == "a night's work"
+    assert vgroup(*TRAIN, "--epochs", 1, "--overwrite").exit_code == 0
+    assert read_model(lab / "models/roots.npz").training["images"] == 3
+
+
+def test_every_unusable_pair_is_named_before_any_training(lab):
+    (lab / "masks/root0_mask.tif").unlink()
+    save(lab / "masks/root1_mask.tif")
+    run = vgroup(*TRAIN)
+    assert run.exit_code == 1
+    assert "root0.png: no mask is named like it" in run.stderr
+    assert "root1.png: the image is 128 x 128 pixels, but its mask is 120 x 90" in run.stderr
+    assert not (lab / "models").exists()
+
+
+def test_segment_uses_the_model_and_resumes_by_its_content(lab):
+    save(lab / "new.png", crossing()[0])
+    words = ["segment", "new.png", "--model", "roots.npz"]
+    write_model("roots.npz", small_model())
+    assert "2 units, features: model" in vgroup(*words).stdout
+    result = json.loads((lab / "vgroup-out/new/result.json").read_text())
+    assert result["options"]["model"]["file"].endswith("roots.npz")
+    write_model("roots.npz", small_model())
+    assert "0 done, 1 done before" in vgroup(*words).stdout
+    blind = small_model().weights | {"last.bias": np.full(1, -99, np.float32)}
+    write_model("roots.npz", replace(small_model(), weights=blind))
+    assert "0 units" in vgroup(*words).stdout
+
+
+def test_vessels_takes_its_mask_from_the_model(lab):
+    image, mask = labelled(30, side=300, count=5)
+    save(lab / "eye.png", image)
+    write_model("roots.npz", small_model())
+    save(lab / "all.png", np.full(mask.shape, 255, np.uint8))
+    assert vgroup("vessels", "eye.png", "--model", "roots.npz", "--fov", "all.png").exit_code == 0
+    assert table(lab / "vgroup-out/summary.csv")[0]["vessels_from"] == "model"
+    assert dice(read_image(lab / "vgroup-out/eye/mask.png") > 0, mask) > 0.85
+
+
+@pytest.mark.parametrize("command", ["segment", "vessels"])
+def test_a_wrong_model_fails_once_before_the_batch(lab, command):
+    run = vgroup(command, "images", "--model", "images/root0.png")
+    assert run.stderr == "Error: images/root0.png: not a model from `vgroup train`\n"
+    assert not (lab / "vgroup-out").exists()

@@ -1,0 +1,117 @@
+"""Model files, and life without PyTorch. None of this needs it."""
+
+import json
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from batch_support import save
+
+from grouping import InputError
+from grouping.io.models import checksum, model_of, read_model, write_model
+from grouping.learn import Model
+
+
+def some_model(level=1.0):
+    weights = {"a.weight": np.full((40, 30), level, np.float32), "count": np.array(3)}
+    return Model("kernel", 6.25, 0.5, 0.8, weights, {"seed": 4})
+
+
+@pytest.fixture
+def path(tmp_path):
+    write_model(tmp_path / "lines.model", some_model())
+    return tmp_path / "lines.model"
+
+
+def rewrite(path, arrays=None, **changes):
+    stored = dict(np.load(path))
+    stored["settings"] = np.array(json.dumps(json.loads(str(stored["settings"])) | changes))
+    with path.open("wb") as file:
+        np.savez(file, **stored | (arrays or {}))
+
+
+def test_a_model_comes_back_as_it_was_from_one_file_of_that_name(path):
+    model = read_model(path)
+    assert (model.lateral, model.width, model.zoom) == ("kernel", 6.25, 0.5)
+    assert model.training == {"seed": 4}
+    np.testing.assert_equal(dict(model.weights), some_model().weights)
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_failed_write_leaves_the_earlier_model(path, monkeypatch):
+    def interrupted(file, **arrays):
+        file.write(b"PK")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(np, "savez", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_model(path, some_model(2.0))
+    assert checksum(read_model(path)) == checksum(some_model())
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_damage_anywhere_is_an_error_or_harmless(path):
+    sound, refused = path.read_bytes(), 0
+    for at in range(0, len(sound), 37):
+        for damaged in (sound[:at], sound[:at] + bytes([sound[at] ^ 0x41]) + sound[at + 1 :]):
+            path.write_bytes(damaged)
+            try:
+                assert checksum(read_model(path)) == checksum(some_model())
+            except InputError as error:
+                refused += str(path) in str(error)
+    assert refused > 1.8 * len(sound) / 37
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"version": 2}, "format version 2"),
+        ({"format": "other"}, "not a model"),
+        ({"width_px": 3.0}, "damaged"),
+        ({"arrays": {"a.weight": np.ones((30, 40), np.float32)}}, "damaged"),
+        ({"arrays": {"count": np.array({"needs": "a pickle"})}}, "damaged"),
+    ],
+)
+def test_an_altered_file_is_refused(path, changes, message):
+    rewrite(path, **changes)
+    with pytest.raises(InputError, match=message):
+        read_model(path)
+
+
+def test_other_files_are_named_as_no_model(tmp_path):
+    (tmp_path / "weights.pt").write_bytes(pickle.dumps({"a": 1}))
+    np.savez(tmp_path / "other.npz", a=np.ones(3))
+    for other in (tmp_path / "weights.pt", tmp_path / "other.npz", save(tmp_path / "image.png")):
+        with pytest.raises(InputError, match="not a model from `vgroup train`"):
+            read_model(other)
+    with pytest.raises(InputError, match="no such file"):
+        read_model(tmp_path / "absent.npz")
+
+
+def test_a_batch_does_not_mix_two_models(path):
+    option = {"file": str(path), "checksum": checksum(some_model())}
+    write_model(path, some_model(2.0))
+    with pytest.raises(InputError, match="changed during the run"):
+        model_of(option)
+
+
+@pytest.mark.parametrize(
+    ("words", "works"),
+    [
+        (["train", "a.png", "--masks", "a.png", "-o", "new.npz"], False),
+        (["segment", "a.png", "--model", "lines.model"], False),
+        (["vessels", "a.png", "--model", "lines.model"], False),
+        (["segment", "a.png"], True),
+    ],
+)
+def test_without_pytorch_only_models_fail_and_say_how_to_install_it(path, words, works):
+    save(path.with_name("a.png"))
+    script = "import sys; sys.modules['torch'] = None; from grouping.cli import main; main()"
+    run = subprocess.run(
+        [sys.executable, "-c", script, *words], cwd=path.parent, capture_output=True, text=True
+    )
+    assert (run.returncode == 0) == works
+    assert ('pip install ".[learn]"' in run.stderr) != works
+    assert "Traceback" not in run.stderr
