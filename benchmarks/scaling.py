@@ -41,9 +41,10 @@ def _group_points(image: np.ndarray) -> object:
 
 def _functions() -> dict[str, tuple[str, Function]]:
     """By name: the picture, and what is called on it."""
-    kinds = "drawing,noisy lines,photograph,Kanizsa,Gabor field,noise,dense texture,one long curve,tiny pieces"
+    kinds = ["drawing", "noisy lines", "photograph", "Kanizsa", "Gabor field"]
+    kinds += ["noise", "dense texture", "one long curve", "tiny pieces"]
     segment = partial(_call, "pipeline", "segment")
-    rows = {f"segment(), {kind}": (kind, segment) for kind in kinds.split(",")}
+    rows = {f"segment(), {kind}": (kind, segment) for kind in kinds}
     for option, values in (("features", FEATURES), ("kernel", KERNELS), ("method", METHODS)):
         for value in values[1:]:
             rows[f"segment({option}={value})"] = ("drawing", partial(segment, **{option: value}))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,8 +16,6 @@ from grouping.graph.linking import link, link_bodies
 from grouping.graph.records import Graph
 from grouping.graph.tuning import BODIES, INDUCED
 from grouping.kernels import KernelFunction
-from grouping.learn.lift import learned_layer
-from grouping.learn.model import Model, checked_model
 from grouping.lift.blocks import block_size, enlarged
 from grouping.lift.choose import Layer, lift
 from grouping.lift.given import as_given, given_points
@@ -24,12 +23,15 @@ from grouping.lift.tones import checked_image, checked_region
 from grouping.options import Options, one_of
 from grouping.records import Points, Result
 
+if TYPE_CHECKING:
+    from grouping.learn import Model
+
 
 def segment(
     image: ArrayLike,
     *,
     features: str = "auto",
-    model: Model | None = None,
+    model: "Model | None" = None,
     kernel: str | KernelFunction = "fokker-planck",
     reach: float | None = None,
     spread: float | None = None,
@@ -52,19 +54,19 @@ def segment(
     """
     one_of("features", features, FEATURES)
     options = Options(kernel, reach, spread, method, units, top, min_length)
+    if model is not None and features != "auto":
+        raise InputError("model and features both say what to look for; give one")
     pixels = checked_image(image)
-    inside = checked_region(region, pixels.shape[:2])
-    block = block_size(pixels)
-    pixels, inside = (
-        pixels[::block, ::block],
-        None if inside is None else inside[::block, ::block].copy(),
-    )
+    block, inside = block_size(pixels), checked_region(region, pixels.shape[:2])
+    pixels = pixels[::block, ::block]
+    inside = None if inside is None else inside[::block, ::block].copy()
     if model is None:
         layers = lift(pixels, features=features, region=inside)
-    elif features == "auto":
-        layers = [learned_layer(pixels, checked_model(model).probabilities(pixels), inside)]
     else:
-        raise InputError("model and features both say what to look for; give one")
+        from grouping.learn.lift import learned_layer  # kept off the default's start
+        from grouping.learn.model import checked_model
+
+        layers = [learned_layer(pixels, checked_model(model).probabilities(pixels), inside)]
     return enlarged(_group(layers, pixels.shape[:2], options.zoomed(1 / block)), block)
 
 

@@ -108,6 +108,12 @@ def test_a_line_that_touches_a_filled_shape_stays_a_line():
     ]
 
 
+def test_a_silhouette_keeps_its_limbs():
+    result = segment(data.horse())
+    assert result.features == "outlines"
+    assert sum(unit.seen.sum() for unit in result.units[:3]) > 1500
+
+
 def test_thick_and_thin_lines_are_both_found_in_noise():
     layers = np.array([bar(10, 3), bar(70, 9, length=180)])
     assert agreement(segment(photographed(layers.any(0), 12)).labels, layers) > 0.9
@@ -135,3 +141,10 @@ def test_gabor_features_find_a_ring():
     first = segment(photographed(stroke(arc(130 + 100j, 70), 3)), features="gabor").units[0]
     assert first.closed
     assert first.length == pytest.approx(2 * np.pi * 70, rel=0.03)
+
+
+def test_lines_that_cover_much_of_the_image_are_not_taken_for_its_ground():
+    mortar = data.brick() > 150
+    result = segment(data.brick())
+    assert (result.labels[mortar] > 0).mean() > 0.7
+    assert {unit.kind for unit in result.units} == {"line"}

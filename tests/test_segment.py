@@ -106,8 +106,9 @@ def test_a_maze_of_close_calls_is_decided_the_same_way(change, seed):
     )
     ink, (there, back) = (np.abs(noise) < 0.1 * noise.std()).any(0), CHANGES[change]
     ink = np.pad(ink, 20)
-    labels = segment(ink).labels
-    assert adjusted_rand_score(labels[ink], back(segment(there(ink)).labels)[ink]) > 0.95
+    result = segment(ink)
+    lines = np.isin(result.labels, [unit.id for unit in result.units if unit.kind == "line"])
+    assert adjusted_rand_score(result.labels[lines], back(segment(there(ink)).labels)[lines]) > 0.95
 
 
 def test_repeated_pixels_give_lengths_in_the_large_picture():

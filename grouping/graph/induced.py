@@ -6,7 +6,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from grouping.curves.runs import components
-from grouping.graph.records import Ends, Fragments, Graph
+from grouping.graph.records import Fragments, Graph
+from grouping.lift.tones import at
 from grouping.records import Points, as_xy
 
 NEIGHBOURS = 6
@@ -15,7 +16,7 @@ PARALLEL = 0.2  # radians between the lines of a grating
 ACROSS = 0.3  # radians at least between the contour and its lines
 BEND = 1.0  # radians at most from one end to the next, beyond the turn of their lines
 EVEN = 1.7  # the ratio of the spacings of the lines on the two sides, at most
-SPARSEST = 1.0  # of the lines' length, between their ends
+SPARSEST, SPARSEST_PX = 1.0, 12.0  # between neighbouring ends: lengths of their lines, plus px
 WORTH = 4.0  # spacings of contour that the end of a long line stands for
 LEAST_ENDS = 4  # in a row, besides its first and last; fewer line up by chance
 
@@ -29,7 +30,7 @@ def induce(graph: Graph) -> tuple[Fragments, np.ndarray]:
     ends, end = graph.ends, graph.loose_ends
     end = end[ends.length[end] > SLENDER * ends.width[end]]
     z = (ends.z + ends.heading * ends.width / 2)[end]
-    a, b = _rows(z, ends, end) if len(end) >= LEAST_ENDS else (end[:0], end[:0])
+    a, b = _rows(z, graph, end) if len(end) >= LEAST_ENDS else (end[:0], end[:0])
     both, chord = np.concatenate([a, b]), np.tile(z[b] - z[a], 2)
     doubled = np.zeros(len(z), complex)
     np.add.at(doubled, both, np.exp(2j * np.angle(chord)))
@@ -43,8 +44,9 @@ def induce(graph: Graph) -> tuple[Fragments, np.ndarray]:
     return Fragments.apart("induced", points[count > 0]), end[count > 0]
 
 
-def _rows(z: np.ndarray, ends: Ends, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _rows(z: np.ndarray, graph: Graph, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of neighbours in a row, as places in `end`."""
+    ends, footprint = graph.ends, graph.fragments.footprint
     heading, length, own = ends.heading[end], ends.length[end], np.arange(len(z))
     near = cKDTree(as_xy(z)).query(as_xy(z), range(2, min(NEIGHBOURS + 1, len(z)) + 1))[1]
     # In the frame of each end's line, the real part is ahead and the imaginary part aside.
@@ -56,8 +58,15 @@ def _rows(z: np.ndarray, ends: Ends, end: np.ndarray) -> tuple[np.ndarray, np.nd
     other = -offset.imag / np.where(parallel, 1, np.sin(turn))
     spokes = ~parallel & (np.abs(turn) < 1.7) & (np.abs(ahead - other) < 0.15 * (ahead + other))
     fits = (parallel | spokes) & (np.abs(offset.imag) > np.sin(ACROSS) * np.abs(offset))
-    longest = SPARSEST * np.minimum(length[near], length[:, None]) + 12 * ends.width[end, None]
+    longest = SPARSEST * np.minimum(length[near], length[:, None]) + SPARSEST_PX
     fits &= np.abs(offset) < longest
+    if footprint is not None:  # a surface that hid these lines would hide one between them too
+        one, rank = np.nonzero(fits)
+        between = z[one] + (z[near[one, rank]] - z[one]) * np.linspace(0.3, 0.7, 12)[:, None]
+        crossed = at(footprint.ink, between).any(0) & (
+            np.abs(offset.imag[one, rank]) > 4 * ends.width[end[one]] + 2
+        )
+        fits[one, rank] = ~crossed
 
     left, right = (fits & (side * offset.imag > 1) for side in (1, -1))
     first, second = (own, left.argmax(1)), (own, right.argmax(1))

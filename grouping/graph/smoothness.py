@@ -17,6 +17,7 @@ SPAN = 8.0  # behind each end
 PERSISTENCE = 10.0  # over which curvature changes
 SWAY = 2.8  # the offset's standard deviation
 JITTER = 0.1  # that of a traced point
+SMOOTH = 1.5  # the usual log odds, below which an image's lines are too crooked to be judged so
 WORST = -15.0  # log odds; a worse fit is a kink, and no more damning
 WEIGHT, KERNEL_WEIGHT = 0.4, 0.7  # of this evidence, and of the score, which shares some of it
 EVEN_SCORE = 1.3  # added back, so that an ordinary link holds as it did
@@ -34,7 +35,9 @@ def weigh_by_smoothness(graph: Graph, curves: Curves) -> Links:
         links[rows] for rows in np.array_split(np.arange(len(links)), len(links) // _BLOCK + 1)
     )
     odds = np.concatenate([joint_log_odds(behind[p.a][:, ::-1], behind[p.b]) for p in parts])
-    odds = np.maximum(odds - np.median(odds[graph.won]), WORST)
+    if (usual := np.median(odds[graph.won])) < SMOOTH:
+        return links
+    odds = np.maximum(odds - usual, WORST)
     score = KERNEL_WEIGHT * links.score + EVEN_SCORE + WEIGHT * odds
     return replace(links, score=np.where(links.kind == LinkKind.CORNER, links.score, score))
 

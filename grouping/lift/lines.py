@@ -63,7 +63,8 @@ def _response(
     )
     response = np.concatenate([layers.max(0) for _, layers, _ in strips])
     median, upper, top = np.quantile(sample(response), [0.5, 0.7, 0.999]).tolist()
-    return response, max(median + 5 * (upper - median), 1e-3), top
+    # Where lines cover much of the image they swell the upper quantile, and the median caps it.
+    return response, max(min(median + 5 * (upper - median), 4.5 * median), 1e-3), top
 
 
 def _above_bar(

@@ -13,6 +13,7 @@ PINHOLE_PX = 3  # ...and in any case
 MOST_BORDER_PX, MOST_PIECES = 4_000_000, 50_000  # pieces and holes; each is about a gigabyte
 COMPACT = 3.2  # area over squared thickness: a disc has 0.8, a pac-man 2.6, a worm 7
 LEAST_RADIUS_PX = 4.0  # of a filled shape; a smaller one is a dot
+LIMB = 20.0  # length over width, below which what grows out of a shape is part of it
 SAME_SIZE = 0.6  # of the thickest structure; thinner ones wait for a later round
 OVER_LINES = 3.0  # a filled shape is this many times as thick as the lines beside it
 
@@ -110,7 +111,7 @@ def _compact_cores(depth: np.ndarray, peel: float, least: float) -> list[tuple[n
 def _regrown(
     mask: np.ndarray, depth: np.ndarray, cores: list[np.ndarray], peel: float
 ) -> np.ndarray:
-    """The cores at their full size, with the sharp tips that peeling cut off, but no long lines."""
+    """The cores at their full size, with the tips and limbs that peeling cut off, but no lines."""
     outside = np.ones(mask.shape, np.uint8)
     for core in cores:  # one call would leave a core within another's hole unfilled
         cv2.fillPoly(outside, [core], 0)
@@ -118,7 +119,10 @@ def _regrown(
     shapes = mask & (cv2.distanceTransform(outside, cv2.DIST_L2, cv2.DIST_MASK_5) <= peel + 1)
     rest = mask & ~shapes
     _, piece, stats, _ = cv2.connectedComponentsWithStats(rest.view(np.uint8))
-    short = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT]) < 4 * peel + 3
+    extent = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT])
+    area = stats[:, cv2.CC_STAT_AREA]
+    width = 4 * np.bincount(piece[rest], depth[rest], len(area)) / np.maximum(area, 1) - 2
+    short = (extent < 4 * peel + 3) | (area < LIMB * width**2)
     attached = np.zeros(len(stats), bool)
     attached[piece[cv2.dilate(shapes.view(np.uint8), None).view(bool)]] = True
     return shapes | (rest & (short & attached)[piece])

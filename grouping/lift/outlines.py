@@ -58,7 +58,7 @@ def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
 
 
 def _across(drawing: Drawing, pixel: np.ndarray, outward: np.ndarray) -> tuple[np.ndarray, float]:
-    """How far past each outermost pixel the contrast falls to half, and the px that it falls over."""
+    """How far past each outermost pixel the contrast has halved, and the px that it falls over."""
     if drawing.contrast is None or not len(pixel):
         return 0.5 * np.maximum(np.abs(outward.real), np.abs(outward.imag)), 1.0
     across = between(drawing.contrast, pixel + outward * np.arange(-2.0, 3.0)[:, None])
