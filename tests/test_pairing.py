@@ -12,7 +12,9 @@ def items(root, *names):
 
 def pairs(images, masks):
     found = paired(items("photos", *images), items("masks", *masks), "mask", "mask")
-    return [i.error or str(i.companions["mask"].relative_to("/masks")) for i in found]
+    return [
+        i.error.split(", such")[0] or str(i.companions["mask"].relative_to("/masks")) for i in found
+    ]
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,12 @@ def test_maps_of_kinds_disc_and_field_need_no_photograph(out):
     assert not (out / "21_manual1/labels.tif").exists()
 
 
+def test_a_mask_of_another_name_serves_only_if_it_is_named_outright():
+    save("other/x.png", eye().mask)
+    assert vgroup("vessels", "photos", "--masks", "other").exit_code == 1
+    assert vgroup("vessels", "photos", "--masks", "other/x.png").exit_code == 0
+
+
 def test_a_blank_picture_succeeds_with_a_flag_and_empty_tables(out):
     save("blank.png", np.zeros((90, 90), np.uint8))
     assert vgroup("vessels", "blank.png").exit_code == 0

@@ -1,7 +1,8 @@
 """`vgroup vessels`: fundus photographs or vessel masks to vessels, trees and measurements."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -52,11 +53,12 @@ def command(photos: tuple[str, ...], settings: Settings, **options: Any) -> None
     found = {role: find_inputs(paths, settings.out) for role, paths in names.items() if paths}
     primary = next(iter(found))
     options = dict(sorted(options.items()), primary=primary)
-    inputs = matched(found.pop(primary), found)
+    inputs = matched(found.pop(primary), found, [name for role in found for name in names[role]])
     run(inputs, Job("vessels", _work, options, MEASURES, BYTES_PER_PIXEL), settings)
 
 
-def matched(eyes: Inputs, companions: dict[str, Inputs]) -> Inputs:
+def matched(eyes: Inputs, companions: dict[str, Inputs], named: Sequence[str] = ()) -> Inputs:
+    """Pair by name; but one file `named` outright serves a single image, or is every field."""
     items = list(eyes.items)
     for files in companions.values():
         items = without_companions(items, files.items)
@@ -64,7 +66,8 @@ def matched(eyes: Inputs, companions: dict[str, Inputs]) -> Inputs:
         raise click.UsageError("the same files are given twice, as images and as their masks")
     for role, files in companions.items():
         only = files.items[0]
-        if len(files.items) == 1 and (role == "fov" or len(items) == 1):
+        outright = len(files.items) == 1 and Path(only.source) in map(Path, named)
+        if outright and (role == "fov" or len(items) == 1):
             items = [replace(i, companions={**i.companions, role: only.path}) for i in items]
         else:
             items = paired(items, files.items, role, COMPANIONS[role])

@@ -53,7 +53,7 @@ def paired(images: Sequence[Item], others: Sequence[Item], role: str, what: str)
             return replace(item, error=f"more than one {what} is named like it: {_names(found)}")
         rivals = [c for c in claims[found[0].path] if c[1] is not item] if found else []
         if not found or any(other < likeness for other, _ in rivals):
-            return replace(item, error=f"no {what} is named like it")
+            return replace(item, error=f"no {what} is named like it, such as {item.path.stem}.png")
         if equals := [rival for other, rival in rivals if other == likeness]:
             error = f"the {what} {found[0].source} is named as much like {_names(equals)}"
             return replace(item, error=error)

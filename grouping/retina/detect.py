@@ -25,6 +25,7 @@ EDGE, EDGE_OWN, EDGE_PER_PX = 0.44, 0.125, 0.06
 CLUTTER_POWER = 0.3  # by which that depth rises in clutter
 CENTRE = 1.5  # the least depth of a centre line, in those of its edge, so that it stays whole
 VISIBLE = 0.3  # unless its own depth is under this: the lift carries on past a vessel's tip
+REDUCTION = 0.07  # reducing a photograph blurs it: the edge is this much deeper for each fold
 DISC_EDGE = (0.85, 1.45)  # radii from the disc's centre
 ALONG_DISC = 0.88  # the sine of the angle to the radius, above which a line runs along the edge
 
@@ -55,7 +56,7 @@ def vessel_mask(view: View, ridges: Ridges, shape: tuple[int, ...]) -> np.ndarra
     inside[band] = np.clip(depth[band] / edge, 0, 2)
     inside = blur(inside, BLUR_PX)
     inside[y, x] = np.maximum(inside[y, x], CENTRE * (inside[y, x] > VISIBLE))
-    return resized(inside, shape) > 1
+    return resized(inside, shape) > 1 + REDUCTION * min(shape[0] / len(inside) - 1, 3)
 
 
 def without_disc_edge(mask: np.ndarray, fragments: Fragments, disc: Disc) -> np.ndarray:

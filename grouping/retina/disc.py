@@ -67,9 +67,13 @@ def find_disc(
         return None
     carried = np.cumsum(points.arc * points.width**2)
     voters = points[np.searchsorted(carried, (np.arange(VOTERS) + 0.5) / VOTERS * carried[-1])]
-    step = max(diameter, max(shape[:2]) / 3) / GRID
-    places = (np.arange(0, shape[1], step) + 1j * np.arange(0, shape[0], step)[:, None]).ravel()
-    votes = _convergence(voters, places, diameter)
+    low, high = points.xy.min(0), points.xy.max(0) + 1
+    step = max(diameter, *(high - low)) / GRID
+    places = (
+        np.arange(low[0], high[0], step) + 1j * np.arange(low[1], high[1], step)[:, None]
+    ).ravel()
+    blocks = np.array_split(places, len(places) // 100 + 1)  # which stay in the cache
+    votes = np.concatenate([_convergence(voters, block, diameter) for block in blocks])
     if view is not None:
         light, field = _without_vessels(view)
         excess = blur(light, 0.025 * OUTLINE_DIAMETER)

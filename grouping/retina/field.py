@@ -14,6 +14,7 @@ WORKING_DIAMETER = 1000
 SKETCH_SIDE = 700
 # Share of the retina's brightness. Lower keeps a dim periphery, higher ignores glow past the rim.
 RIM_LEVEL = 0.14
+RIM_STEP = 0.45  # the rim lies this far up its own step, past the glow of a bright side
 # Share of the field's radius. What curves more tightly on its rim is text or the camera's notch.
 ROUNDING = 0.4
 # Share of the diameter. The rim's own blur and halo reach this far into the field.
@@ -109,7 +110,8 @@ def find_field(photo: np.ndarray) -> np.ndarray:
     )
     retina = np.quantile(difference[::3, ::3], 0.8)
     noise = np.quantile(difference[ends][:, ends], 0.6)
-    inside = (difference > RIM_LEVEL * retina).view(np.uint8)
+    nearby = cv2.dilate(difference, np.ones((max(shape) // 30 | 1,) * 2, np.uint8))
+    inside = (difference > np.maximum(RIM_LEVEL * retina, RIM_STEP * nearby)).view(np.uint8)
     outlines, _ = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not outlines or noise > RIM_LEVEL * retina / 2:
         return np.ones(photo.shape[:2], bool)

@@ -53,6 +53,12 @@ def is_map(image: np.ndarray) -> bool:
     return bool(plain and depth < max(THICKEST * min(shown.shape), 10))
 
 
+def is_photograph(image: np.ndarray, levels: np.ndarray) -> bool:
+    """Whether an image given as a mask, with these `probabilities`, is mostly in middle tones."""
+    tones = sample(levels)
+    return bool(np.mean((tones > 25) & (tones < 230)) > 0.4) and not is_map(image)
+
+
 def likely_vessels(levels: np.ndarray) -> np.ndarray:
     """The mask of a probability map, with the faint stretches that join its likely ones."""
     mask = levels > 255 * LIKELY

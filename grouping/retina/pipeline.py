@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from grouping.errors import InputError
 from grouping.graph.records import Fragments
 from grouping.learn.model import Model
+from grouping.lift.blocks import block_size
 from grouping.retina import quality
+from grouping.retina.blocks import enlarged_retina, reduced_scene
 from grouping.retina.calibre import measure_calibres
 from grouping.retina.detect import without_disc_edge
 from grouping.retina.disc import Disc, find_disc
@@ -53,7 +55,11 @@ def analyse(
     if pixel_size_um is not None and not 0 < pixel_size_um < math.inf:
         raise InputError(f"the pixel size must be a positive length, not {pixel_size_um}")
     given = {"photograph": photo, "mask": mask, "artery/vein map": av, "disc mask": disc}
-    retina = _analyse_scene(read_scene(given | {"field mask": fov}, model), method or Method())
+    scene, method = read_scene(given | {"field mask": fov}, model), method or Method()
+    if scene.source == "mask" and (size := block_size(scene.mask)) > 1:
+        retina = enlarged_retina(_analyse_scene(reduced_scene(scene, size), method), scene, size)
+    else:
+        retina = _analyse_scene(scene, method)
     return replace(
         retina,
         vessels=[with_micrometres(row, pixel_size_um) for row in retina.vessels],
@@ -98,11 +104,14 @@ def _analyse_scene(scene: Scene, method: Method) -> Retina:
     rows = vessel_rows(lines, trees, kind, measures)
     summary = summarise_vessels(lines, measures, kind, scene.diameter)
     summary |= _summarise_eye(scene, lines, trees, kind, disc, remarks)
+    labels = painted(shape, pixels, vessel + 1)
+    mask = scene.mask if scene.source == "mask" else labels > 0  # our own specks are dropped
+    summary["density"] = np.count_nonzero(mask & scene.field) / np.count_nonzero(scene.field)
     return Retina(
-        mask=scene.mask,
-        labels=painted(shape, pixels, vessel + 1),
+        mask=mask,
+        labels=labels,
         trees=painted(shape, pixels, trees.tree[vessel] + 1),
-        kinds=kind_image(scene.mask, pixels, vessel, lines, kind, crossings),
+        kinds=kind_image(mask, pixels, vessel, lines, kind, crossings),
         field=scene.field,
         disc=disc,
         units=as_units(lines, rows),
@@ -146,7 +155,6 @@ def _summarise_eye(
     row: dict[str, Any] = {
         "trees": int(trees.tree.max()) + 1,
         "bifurcations": int((trees.parent >= 0).sum()),
-        "density": np.count_nonzero(scene.mask & scene.field) / np.count_nonzero(scene.field),
         "field_diameter_px": scene.diameter,
         "vessels_from": scene.source,
     }

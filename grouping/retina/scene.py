@@ -50,6 +50,10 @@ def read_scene(given: dict[str, ArrayLike | None], model: Model | None = None) -
     mask = faint = view = None
     if drawn is not None:
         levels = maps.probabilities(drawn)
+        if maps.is_photograph(drawn, levels):
+            raise InputError(
+                "the mask looks like a photograph: most of it is neither dark nor bright"
+            )
         mask = maps.likely_vessels(levels)
         mask = mask if field is None else mask & field
         if np.count_nonzero((levels > 10) & ~mask):
