@@ -89,6 +89,7 @@ def test_each_option_of_a_demo_changes_its_display(demo):
         ("kernel -o kernel.pdf", "it names a folder"),
         ("segment a.png --pixel-size-um 0,65", "not a valid number"),
         ("segment a.png --top 2.5", "not a valid whole number"),
+        ("segment a.png --method clustering --units 5000", "not in the range"),
         ("segment a.png --angles degrees", "--angles is for tables of points"),
         ("segment points.csv --restore", "--restore is for images"),
         ("segment points.csv --features edges", "--features is for images"),

@@ -8,7 +8,7 @@ import click
 from click.core import ParameterSource
 
 from grouping.batch import Inputs, Job, Outcome, Settings, Task, find_inputs
-from grouping.choices import FEATURES
+from grouping.choices import FEATURES, MOST_UNITS
 from grouping.cli import _options
 from grouping.cli._progress import run
 from grouping.io.formats import holds_points
@@ -33,7 +33,7 @@ _ONLY_FOR = {"images": ("features", "restore", "model", "page"), "tables of poin
 @_options.method
 @click.option(
     "--units",
-    type=_options.Count(min=1),
+    type=_options.Count(1, MOST_UNITS),
     show_default="read off the spectrum",
     metavar="K",
     help="Number of units, for --method eigenvectors or clustering.",
