@@ -5,7 +5,6 @@ from typing import Any
 
 from grouping.batch.records import Outcome, Task
 from grouping.io.images import read_image, read_picture
-from grouping.io.models import model_of
 from grouping.io.rasters import write_png
 from grouping.io.results import write_result
 from grouping.io.retina import draw_retina, view_of, write_maps, write_swc, write_tables
@@ -19,7 +18,11 @@ def analyse_item(task: Task) -> Outcome:
     picture = read_picture(task.item.path, page=options["page"])
     images: dict[str, Any] = {role: read_image(path) for role, path in task.item.companions.items()}
     images[options["primary"]] = picture.pixels
-    retina = analyse(**images, model=model_of(options["model"]), pixel_size_um=pixel_size)
+    if options["model"]:
+        from grouping.io.models import model_of
+
+        images["model"] = model_of(options["model"])
+    retina = analyse(**images, pixel_size_um=pixel_size)
 
     write_tables(folder, retina, pixel_size)
     view = None

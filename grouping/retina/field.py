@@ -110,8 +110,7 @@ def find_field(photo: np.ndarray) -> np.ndarray:
     )
     retina = np.quantile(difference[::3, ::3], 0.8)
     noise = np.quantile(difference[ends][:, ends], 0.6)
-    nearby = cv2.dilate(difference, np.ones((max(shape) // 30 | 1,) * 2, np.uint8))
-    inside = (difference > np.maximum(RIM_LEVEL * retina, RIM_STEP * nearby)).view(np.uint8)
+    inside = (difference > RIM_LEVEL * retina).view(np.uint8)
     outlines, _ = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not outlines or noise > RIM_LEVEL * retina / 2:
         return np.ones(photo.shape[:2], bool)
@@ -122,7 +121,10 @@ def find_field(photo: np.ndarray) -> np.ndarray:
     near_core = (
         cv2.distanceTransform((depth <= radius).view(np.uint8), cv2.DIST_L2, 5) <= radius + 1
     )
-    return resized(convex_hull(near_core & (solid > 0)), photo.shape)
+    window = np.ones((max(shape) // 30 | 1,) * 2, np.uint8)
+    step = cv2.dilate(cv2.erode(difference, window), window, iterations=2)
+    glow = (depth < len(window) / 2) & (difference < RIM_STEP * step)
+    return resized(convex_hull(near_core & (solid > 0) & ~glow), photo.shape)
 
 
 def view_of(photo: np.ndarray, field: np.ndarray) -> View:

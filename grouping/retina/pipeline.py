@@ -2,14 +2,13 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from grouping.errors import InputError
 from grouping.graph.records import Fragments
-from grouping.learn.model import Model
 from grouping.lift.blocks import block_size
 from grouping.retina import quality
 from grouping.retina.blocks import enlarged_retina, reduced_scene
@@ -27,6 +26,9 @@ from grouping.retina.summary import COLUMNS, summarise_disc, summarise_vessels, 
 from grouping.retina.tables import as_units, junction_rows, vessel_rows
 from grouping.retina.trees import Trees, assemble_trees, find_crossings
 
+if TYPE_CHECKING:
+    from grouping.learn.model import Model
+
 FITTING = 0.75  # share of a mask that must be darker than the retina beside it; chance gives 0.5
 
 
@@ -37,7 +39,7 @@ def analyse(
     av: ArrayLike | None = None,
     disc: ArrayLike | None = None,
     fov: ArrayLike | None = None,
-    model: Model | None = None,
+    model: "Model | None" = None,
     pixel_size_um: float | None = None,
     method: Method | None = None,
 ) -> Retina:
