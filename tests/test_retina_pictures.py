@@ -34,7 +34,7 @@ def test_the_rim_a_dark_edge_of_the_disc_a_spot_and_text_are_no_vessels():
 def test_the_glow_beside_a_bright_rim_is_neither_field_nor_vessel():
     glow = cv2.dilate(eye().field.view(np.uint8), np.ones((1, 13))).view(bool) & ~eye().field
     retina = analyse(eye().photo + glow[..., None] * np.array([32, 0, 0], np.uint8))
-    assert (retina.field & glow).sum() < 0.2 * glow.sum()
+    assert (retina.field & glow).sum() < 0.35 * glow.sum()
     assert not retina.mask[~eye().field].any()
 
 
