@@ -1,6 +1,7 @@
 """What all commands share: their options, a quick start, completion and help with mistakes."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -86,6 +87,10 @@ def test_each_option_of_a_demo_changes_its_display(demo):
         ("a.png", "segment a.png`?"),
         ("demo kanizsa", "demo kanizsa-triangle` or"),
         ("segment a.png -o result.png", "it names a folder"),
+        ("segment a.png --out=", "the name is empty"),
+        ("segment a.png ''", "an input's name is empty"),
+        ("segment a.png -o a.png/out", ": not a directory"),
+        ("cortex metric a.png --bank gone.npy", "Error: gone.npy: no such file"),
         ("kernel -o kernel.pdf", "it names a folder"),
         ("segment a.png --pixel-size-um 0,65", "not a valid number"),
         ("segment a.png --top 2.5", "not a valid whole number"),
@@ -99,10 +104,16 @@ def test_each_option_of_a_demo_changes_its_display(demo):
     ],
 )
 def test_a_mistake_is_explained_before_any_work(line, message):
-    run = vgroup(*line.split())
+    run = vgroup(*shlex.split(line))
     assert run.exit_code
     assert message in run.stderr
     assert sorted(os.listdir()) == ["a.png", "points.csv"]
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(save(tmp_path / "home/b.png").parent))
+    assert vgroup("segment", "~/*.png", "--out=~/results").exit_code == 0
+    assert (tmp_path / "home/results/b/units.csv").exists()
 
 
 def test_images_and_tables_together_take_the_options_of_both():

@@ -21,7 +21,10 @@ def find_inputs(names: Sequence[str | Path], out: Path, *, tables: bool = False)
     search = _Search(out.resolve(), tables)
     items: dict[Path, Item] = {}
     for name in map(str, names):
-        for item in search.named(name):
+        if not name:
+            raise InputError("an input's name is empty")
+        # Quotes keep a pattern from the shell, and its ~ too.
+        for item in search.named(name if os.path.lexists(name) else os.path.expanduser(name)):
             items.setdefault(item.path, item)
     if not items:
         others = f" among {search.passed_over} files" if search.passed_over else ""

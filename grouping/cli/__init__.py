@@ -33,8 +33,12 @@ class _Commands(LazyGroup):
             return super().invoke(ctx)
         except BrokenPipeError:  # as after `| head`, which click ends quietly
             raise
-        except (InputError, OSError) as error:
+        except InputError as error:
             raise click.ClickException(str(error)) from error
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            cause = error.strerror.lower() if error.strerror else error
+            raise click.ClickException(f"{place}{cause}") from error
 
 
 @click.group(

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ import click
 
 from grouping.choices import KERNELS, METHODS
 from grouping.io.formats import PICTURE_SUFFIXES, TABLE_SUFFIXES
+
+_FILE_SUFFIXES = PICTURE_SUFFIXES | TABLE_SUFFIXES | {".json", ".html", ".pdf"}
 
 
 class Number(click.FloatRange):
@@ -28,29 +31,28 @@ class Count(click.IntRange):
     name = "whole number"
 
 
+class _Folder(click.Path):
+    """A folder to write to, unless its name would put the results where nobody expects them."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "":  # as from an unset variable
+            self.fail("the name is empty.", param, ctx)
+        # A shell leaves the ~ of --out=~/results as it is.
+        path = Path(os.fsdecode(super().convert(os.path.expanduser(value), param, ctx)))
+        if path.suffix.lower() in _FILE_SUFFIXES and not path.exists():
+            self.fail(
+                f"it names a folder for all the results, not a {path.suffix} file.", param, ctx
+            )
+        return path
+
+
 POSITIVE = Number(min=0, min_open=True)
-_FILE_SUFFIXES = PICTURE_SUFFIXES | TABLE_SUFFIXES | {".json", ".html", ".pdf"}
-
-
-def _folder(context: click.Context, _option: click.Parameter, path: Path) -> Path:
-    """With `-o result.png` a file is expected, and a folder of that name would be a surprise."""
-    if (
-        not context.resilient_parsing
-        and path.suffix.lower() in _FILE_SUFFIXES
-        and not path.exists()
-    ):
-        raise click.BadParameter(
-            f"it names a folder for all the results, not a {path.suffix} file."
-        )
-    return path
-
 
 out = click.option(
     "-o",
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=_Folder(file_okay=False),
     default="vgroup-out",
-    callback=_folder,
     show_default=True,
     metavar="DIR",
     help="Folder for the results.",
