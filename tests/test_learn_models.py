@@ -16,7 +16,7 @@ from grouping.learn import Model
 
 def some_model(level=1.0):
     weights = {"a.weight": np.full((40, 30), level, np.float32), "count": np.array(3)}
-    return Model("kernel", 6.25, 0.5, 0.8, weights, {"seed": 4})
+    return Model("kernel", 6.25, 0.5, 900, 0.8, weights, {"seed": 4})
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_damage_anywhere_is_an_error_or_harmless(path):
     [
         ({"version": 2}, "format version 2"),
         ({"format": "other"}, "not a model"),
-        ({"width_px": 3.0}, "damaged"),
+        ({"width": 3.0}, "damaged"),
         ({"arrays": {"a.weight": np.ones((30, 40), np.float32)}}, "damaged"),
         ({"arrays": {"count": np.array({"needs": "a pickle"})}}, "damaged"),
     ],

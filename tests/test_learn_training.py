@@ -19,9 +19,15 @@ def test_the_width_of_a_line_is_measured(width):
 
 def test_contrast_ignores_bit_depth_offset_and_exposure():
     image = labelled(0)[0]
-    for other in (image.astype(np.uint16) * 16 + 900, image / 1e4 - 3):
+    for other in (image.astype(np.uint16) * 16 + 900, image / 1e4 - 3, image + 1e10, image * 1e200):
         np.testing.assert_allclose(local_contrast(other, 1), local_contrast(image, 1), atol=0.02)
     assert not local_contrast(np.full((30, 20), 7.3), 1).any()
+
+
+def test_sloping_light_is_no_contrast_even_at_the_border_or_when_rounded():
+    slope = np.indices((123, 97)).sum(axis=0)
+    for step in (1, 9):
+        assert not local_contrast((slope // step).astype(np.uint8), 1).any()
 
 
 def test_large_and_mixed_resolutions_are_brought_to_one_width():
@@ -110,6 +116,10 @@ class TestUse:
     @pytest.mark.parametrize("zoom", [0.6, 2.5, 7])
     def test_it_adapts_to_another_resolution(self, zoom):
         image, mask = labelled(21, zoom)
+        assert dice(small_model().probabilities(image) > 0.5, mask) > 0.85
+
+    def test_a_long_strip_is_not_shrunk_until_its_lines_are_gone(self):
+        image, mask = (np.concatenate([part[50:74]] * 300, axis=1) for part in labelled(21))
         assert dice(small_model().probabilities(image) > 0.5, mask) > 0.85
 
     @pytest.mark.parametrize("shape", [(1, 1), (1, 300), (5, 7, 3), (90, 61)])

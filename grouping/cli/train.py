@@ -49,7 +49,7 @@ POOR_DICE = 0.5  # on the part held out; a model below it is not worth using
 )
 @click.option(
     "--epochs",
-    type=click.IntRange(min=1),
+    type=_options.Count(min=1),
     default=EPOCHS,
     show_default=True,
     metavar="N",
@@ -57,7 +57,7 @@ POOR_DICE = 0.5  # on the part held out; a model below it is not worth using
 )
 @click.option(
     "--seed",
-    type=click.IntRange(min=0),
+    type=_options.Count(min=0),
     default=0,
     show_default=True,
     metavar="N",

@@ -18,7 +18,7 @@ from grouping.learn.model import Model, require_torch
 FORMAT, VERSION = "vgroup model", 1  # a change to the network or its input needs a new version
 MOST_BYTES = 50_000_000  # unpacked; a model has under a million
 _SETTINGS = "settings"
-_FIELDS = {"lateral": "lateral", "width_px": "width", "zoom": "zoom", "certainty": "certainty"}
+_FIELDS = ("lateral", "width", "zoom", "pixels", "certainty")
 _FOREIGN = "not a model from `vgroup train`"
 
 
@@ -77,7 +77,7 @@ def _unchanged(path: str, expected: str) -> Model:
 
 
 def _settings(model: Model) -> dict[str, Any]:
-    return {key: getattr(model, field) for key, field in _FIELDS.items()}
+    return {name: getattr(model, name) for name in _FIELDS}
 
 
 def _read(file: BinaryIO) -> Model:
@@ -97,7 +97,7 @@ def _read(file: BinaryIO) -> Model:
             f"the model has format version {settings['version']!r} and this vgroup reads "
             f"{VERSION}: use the vgroup that wrote it, or train it again"
         )
-    fields = {field: settings[key] for key, field in _FIELDS.items()}
+    fields = {name: settings[name] for name in _FIELDS}
     model = Model(**fields, weights=weights, training=settings["training"])
     if checksum(model) != settings["checksum"]:
         raise InputError("the model is damaged: it does not match its checksum")

@@ -10,7 +10,7 @@ from grouping.errors import InputError
 from grouping.learn.contrast import local_contrast, resized_to
 from grouping.learn.model import Model
 from grouping.learn.networks import HALO, STRIDE, Detector
-from grouping.learn.scale import best_zoom
+from grouping.learn.scale import at_best_zoom
 
 TILE = 80 * STRIDE  # px. The network then holds about 200 MB; smaller tiles are more halo.
 
@@ -20,7 +20,8 @@ def probabilities(model: Model, image: np.ndarray, zoom: float | None) -> np.nda
         logits = logits_of(network_of(model), local_contrast(part, zoom))
         return expit(logits, out=logits)
 
-    chances = resized_to(find(image, zoom or best_zoom(model, image, find)), image.shape)
+    found = find(image, zoom) if zoom else at_best_zoom(model, image, find)
+    chances = resized_to(found, image.shape)
     return chances.clip(0, 1, out=chances)
 
 

@@ -17,6 +17,7 @@ class Model:
     lateral: str  # "none", "recurrent" or "kernel"
     width: float  # px: the `line_width` that the network knows
     zoom: float  # by which the training images were reduced to give their lines that width
+    pixels: int  # of a usual training image, before that
     certainty: float  # from 0 to 1: how sure it is of lines like those it was trained on
     weights: Mapping[str, np.ndarray] = field(repr=False)
     training: Mapping[str, Any] = field(default_factory=dict)  # how it was made, for the record

@@ -4,7 +4,6 @@ A network is surest of lines of the size it knows, so it is tried at each of a l
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -12,25 +11,19 @@ import numpy as np
 from grouping.learn.model import Model
 
 RUNG = np.sqrt(2)  # between zooms; augmentation covers the sizes in between
-SMALLEST_PX = 96  # the root of the area of the coarsest copy
+SMALLEST_PX = 80  # the shorter side of the coarsest copy
 LARGEST, ENLARGED_PIXELS = 2.0, 4_000_000  # an image is enlarged by at most this, to at most this
 WINDOW, WINDOWS = 256, 4  # px, and how many stand for a larger copy. More is steadier and slower.
 NEGLIGIBLE = 0.1  # lower chances are left out, or a wide ground would outweigh sparse lines
 FEW_PX = 20  # certainty about so few pixels counts half
 # These are in units of certainty.
 MISFIT = 0.1  # for each squared octave, past the first half, that the width is off the training's
-LOYALTY = 0.02  # by which another zoom must beat the training's own
+LOYALTY = 0.01  # for the training's magnification, and as much for its field of view
+FAMILIAR = 0.05  # an image of the training's size that is within this of it needs no search
 DOUBTFUL = 0.15  # so far below the training's certainty, nothing was found to judge the zoom by
-PAST_THE_PEAK = 0.01
+PAST_THE_PEAK = 0.02
 
 Finder = Callable[[np.ndarray, float], np.ndarray]  # an image and a zoom to chances at that zoom
-
-
-@dataclass(frozen=True)
-class _Trial:
-    zoom: float
-    score: float
-    places: np.ndarray  # rows and columns of the image, on the lines that were found
 
 
 def line_width(mask: np.ndarray) -> float:
@@ -49,46 +42,54 @@ def certainty(chances: np.ndarray) -> float:
     return float(np.square(chances).sum() / (chances.sum() + FEW_PX))
 
 
+def at_best_zoom(model: Model, image: np.ndarray, find: Finder) -> np.ndarray:
+    """The chances, at the size that they were found at."""
+    own = None
+    if image.shape[0] * image.shape[1] == model.pixels:
+        own = find(image, model.zoom)
+        if _score(model, own) > model.certainty - FAMILIAR:
+            return own
+    zoom = best_zoom(model, image, find)
+    return own if own is not None and zoom == model.zoom else find(image, zoom)
+
+
 def best_zoom(model: Model, image: np.ndarray, find: Finder) -> float:
     """Climb from coarse to fine until the score falls. In doubt, it is the training's zoom."""
-    best = _Trial(model.zoom, model.certainty - DOUBTFUL, _scattered(image.shape))
-    own, found = None, False
-    for zoom in _ladder(model.zoom, image.shape[0] * image.shape[1]):
-        trial = _tried(model, image, zoom, best.places, find)
-        own = trial if zoom == model.zoom else own
-        if trial.score > best.score:
-            best, found = trial, True
-        elif (found or zoom > model.zoom) and trial.score < best.score - PAST_THE_PEAK:
-            break
-    if best.zoom != model.zoom:
-        own = own or _tried(model, image, model.zoom, best.places, find)
-        return best.zoom if best.score > own.score + LOYALTY else model.zoom
-    return model.zoom
+    pixels, rng = image.shape[0] * image.shape[1], np.random.default_rng(0)
+    same_field = model.zoom * np.sqrt(model.pixels / pixels)
+    places = rng.uniform(0.15, 0.85, (WINDOWS, 2)) * image.shape[:2]
+    enough = model.certainty - DOUBTFUL
+    best, highest, climbing = model.zoom, enough, True
+    for zoom in _ladder(model.zoom, image.shape):
+        if not (climbing or zoom == model.zoom):
+            continue
+        whole = pixels * zoom**2 <= WINDOWS * WINDOW**2
+        parts = [image] if whole else _windows(image, places, round(WINDOW / zoom))
+        chances = np.concatenate([find(part, zoom) for part in parts])
+        likely = (zoom == model.zoom) + int(abs(np.log(zoom / same_field)) < np.log(RUNG) / 2)
+        score = _score(model, chances) + LOYALTY * likely
+        if score > highest:
+            best, highest = zoom, score
+            if whole and len(lines := np.argwhere(chances > 0.5)):
+                places = rng.choice(lines, WINDOWS) / zoom  # or windows would miss sparse lines
+        elif score < highest - PAST_THE_PEAK and (highest > enough or zoom > model.zoom):
+            climbing = False
+    return best
 
 
-def _ladder(own: float, pixels: int) -> list[float]:
-    least = SMALLEST_PX / np.sqrt(pixels)
-    most = np.clip(np.sqrt(ENLARGED_PIXELS / pixels), 1, LARGEST) * 1.001
+def _ladder(own: float, shape: tuple[int, ...]) -> list[float]:
+    least = SMALLEST_PX / min(shape[:2])
+    most = np.clip(np.sqrt(ENLARGED_PIXELS / (shape[0] * shape[1])), 1, LARGEST) * 1.001
     zooms = own * RUNG ** np.arange(-24, 25)
     return [float(zoom) for zoom in zooms if least <= zoom <= most or zoom == own]
 
 
-def _scattered(shape: tuple[int, ...]) -> np.ndarray:
-    return np.random.default_rng(0).uniform(0.15, 0.85, (WINDOWS, 2)) * shape[:2]
+def _windows(image: np.ndarray, centres: np.ndarray, side: int) -> list[np.ndarray]:
+    room = np.maximum(np.array(image.shape[:2]) - side, 0)
+    corners = np.clip(centres - side / 2, 0, room).astype(int)
+    return [image[y : y + side, x : x + side] for y, x in corners]
 
 
-def _tried(model: Model, image: np.ndarray, zoom: float, near: np.ndarray, find: Finder) -> _Trial:
-    """On the whole image if it is small at that zoom, and else on windows `near` known lines."""
-    shape = np.array(image.shape[:2])
-    size, corners = shape, np.zeros((1, 2), int)
-    if shape.prod() * zoom**2 > WINDOWS * WINDOW**2:
-        size = np.minimum(round(WINDOW / zoom), shape)
-        corners = np.clip(near - size / 2, 0, shape - size).astype(int)
-    chances = np.stack([find(image[y : y + size[0], x : x + size[1]], zoom) for y, x in corners])
-    lines = np.argwhere(chances > 0.5)
-    if not len(lines):
-        return _Trial(zoom, 0.0, near)
-    octaves = abs(np.log2(line_width(np.concatenate(chances > 0.5)) / model.width))
-    chosen = lines[(2 * np.arange(WINDOWS) + 1) * len(lines) // (2 * WINDOWS)]
-    places = corners[chosen[:, 0]] + chosen[:, 1:] / zoom
-    return _Trial(zoom, certainty(chances) - MISFIT * max(octaves - 0.5, 0) ** 2, places)
+def _score(model: Model, chances: np.ndarray) -> float:
+    octaves = abs(np.log2(max(line_width(chances > 0.5), 1) / model.width))
+    return certainty(chances) - MISFIT * max(octaves - 0.5, 0) ** 2

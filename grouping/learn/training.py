@@ -41,6 +41,7 @@ def train(
         raise InputError(f"each image needs a mask: got {len(images)} and {len(masks)}")
     pixels, marked = zip(*map(checked_pair, images, masks))
     zooms, width = working_zooms(marked)
+    usual = np.argsort([mask.size for mask in marked])[len(marked) // 2]
     rng = np.random.default_rng(seed)
     taught, held = split(list(map(example_of, pixels, marked, zooms)), rng)
 
@@ -50,7 +51,9 @@ def train(
     for number, (weights, training_loss, loss, dice, certainty) in enumerate(passes, 1):
         if loss < lowest:
             record = given | {"epoch": number, "validation_loss": loss, "validation_dice": dice}
-            model = Model(lateral, width, float(np.median(zooms)), certainty, weights, record)
+            model = Model(
+                lateral, width, zooms[usual], marked[usual].size, certainty, weights, record
+            )
             lowest, best_epoch = loss, number
         if on_epoch:
             on_epoch(
