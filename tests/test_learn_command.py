@@ -5,12 +5,15 @@ import signal
 import subprocess
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from batch_support import VGROUP, launch, save, table, vgroup
 from learn_support import crossing, dice, labelled, needs_torch, small_model
 
+from grouping.batch import Item
 from grouping.io import read_image
+from grouping.io.labelled import read_labelled
 from grouping.io.models import read_model, write_model
 
 pytestmark = needs_torch
@@ -71,6 +74,18 @@ def test_every_unusable_pair_is_named_before_any_training(lab):
     assert "root0.png: no mask is named like it" in run.stderr
     assert "root1.png: the image is 128 x 128 pixels, but its mask is 120 x 90" in run.stderr
     assert not (lab / "models").exists()
+
+
+@pytest.mark.parametrize("kind", ["numbered", "soft", "jpeg"])
+def test_every_line_of_a_mask_is_taught(lab, kind):
+    numbered = np.zeros((128, 128), np.uint8)
+    for k in range(12):
+        numbered[10 * k + 5 : 10 * k + 8] = k + 1
+    plain = (numbered > 0) * np.uint8(255)
+    drawn = {"numbered": numbered, "soft": cv2.GaussianBlur(plain, (0, 0), 0.8), "jpeg": plain}
+    path = save(lab / ("mask.jpg" if kind == "jpeg" else "mask.png"), drawn[kind])
+    _, masks = read_labelled([Item(lab / "images/root0.png", "", "", {"mask": path})], page=1)
+    assert np.array_equal(masks[0], numbered > 0)
 
 
 def test_segment_uses_the_model_and_resumes_by_its_content(lab):
