@@ -106,7 +106,7 @@ def test_a_short_gap_is_closed_and_a_long_one_only_with_faint_evidence():
     (row,) = analyse(mask=short).vessels
     assert 0.95 < row["seen_share"] < 1
     assert len(analyse(mask=long).vessels) == 2
-    faint = analyse(mask=np.maximum(long * 0.95, stroke(line, 4) * 0.22))
+    faint = analyse(mask=np.maximum(long * 0.95, stroke(line, 4) * 0.14))
     assert len(faint.vessels) == 1
     assert label_at(faint.labels, line[800]) == 0
 

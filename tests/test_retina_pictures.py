@@ -97,6 +97,11 @@ def test_every_form_of_a_mask_is_that_mask_wherever_it_is_given(form, given_as):
     assert (retina.mask == eye().mask).all()
 
 
+def test_a_label_image_keeps_the_vessels_with_low_numbers():
+    labels = analyse(mask=eye().mask).labels
+    assert labels.max() > 8 and (analyse(mask=labels).mask == (labels > 0)).all()
+
+
 def test_logits_are_cut_at_zero():
     assert (analyse(mask=np.where(eye().mask, 2.0, -9.0)).mask == eye().mask).all()
 
@@ -151,6 +156,10 @@ def test_parallel_vessels_have_no_disc():
             "8 x 9 pixels, but the mask is 9 x 8",
         ),
         ({"mask": eye().photo}, "looks like a photograph"),
+        (
+            {"mask": eye().mask, "disc": eye().mask[:, ::-1] | eye().disc},
+            "not a filled white shape",
+        ),
         ({"av": np.eye(9) * 255}, "red arteries and blue veins"),
         ({"av": np.dstack([np.eye(9)] * 3) > 0}, "red arteries and blue veins"),
         ({"mask": np.eye(9), "fov": np.zeros((9, 9))}, "field mask is empty"),

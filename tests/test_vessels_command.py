@@ -88,6 +88,12 @@ def test_a_mask_of_another_name_serves_only_if_it_is_named_outright():
     assert vgroup("vessels", "photos", "--masks", "other/x.png").exit_code == 0
 
 
+def test_a_pattern_that_the_shell_expanded_is_refused():
+    save("masks/22_manual1.gif", eye().mask)
+    run = vgroup("vessels", "photos", "--masks", "masks/21_manual1.gif", "masks/22_manual1.gif")
+    assert run.exit_code == 2 and "put the pattern in quotes" in run.stderr
+
+
 def test_a_blank_picture_succeeds_with_a_flag_and_empty_tables(out):
     save("blank.png", np.zeros((90, 90), np.uint8))
     assert vgroup("vessels", "blank.png").exit_code == 0

@@ -25,7 +25,9 @@ def _files(flag: str, role: str, text: str) -> Callable:
 
 @click.command()
 @click.argument("photos", nargs=-1, type=click.Path(readable=False))
-@_files("--masks", "mask", "Vessel masks or probability maps: a file, a folder or a pattern.")
+@_files(
+    "--masks", "mask", "Vessel masks or probability maps: a file, a folder or a quoted pattern."
+)
 @_files("--av", "av", "Artery/vein maps: red and blue, or 1 for artery and 2 for vein.")
 @_files("--discs", "disc", "Masks of the optic disc.")
 @_files("--fov", "fov", "Masks of the field of view. A single file serves every image.")
@@ -50,11 +52,21 @@ def command(photos: tuple[str, ...], settings: Settings, **options: Any) -> None
         raise click.UsageError("give photographs, --masks, or both")
     if options["model"] and (names["mask"] or not photos):
         raise click.UsageError("--model finds the vessels in photographs, in place of --masks")
+    for role in COMPANIONS:
+        _refuse_split_pattern(photos, names[role])
     found = {role: find_inputs(paths, settings.out) for role, paths in names.items() if paths}
     primary = next(iter(found))
     options = dict(sorted(options.items()), primary=primary)
     inputs = matched(found.pop(primary), found, [name for role in found for name in names[role]])
     run(inputs, Job("vessels", _work, options, MEASURES, BYTES_PER_PIXEL), settings)
+
+
+def _refuse_split_pattern(photos: Sequence[str], named: Sequence[str]) -> None:
+    """The shell gives an option the first file of a pattern, and makes photographs of the rest."""
+    if len(named) == 1 and Path(named[0]).is_file():
+        alike = {(Path(name).parent, Path(name).suffix) for name in photos}
+        if len(alike) > 1 and (Path(named[0]).parent, Path(named[0]).suffix) in alike:
+            raise click.UsageError(f"only {named[0]} went to its option; put the pattern in quotes")
 
 
 def matched(eyes: Inputs, companions: dict[str, Inputs], named: Sequence[str] = ()) -> Inputs:

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from grouping.batch.records import Item
 from grouping.errors import InputError
 from grouping.io.images import read_image
 from grouping.learn.training import checked_pair
-from grouping.lift.tones import sample
 from grouping.retina.maps import LIKELY, probabilities
 
 
@@ -31,14 +29,5 @@ def _read_pair(item: Item, page: int) -> tuple[np.ndarray, np.ndarray]:
     if item.error:
         raise InputError(item.error)
     drawn = read_image(item.companions["mask"])
-    mask = drawn if _numbers_its_lines(drawn) else probabilities(drawn) > 255 * LIKELY
+    mask = probabilities(drawn) > 255 * LIKELY
     return checked_pair(read_image(item.path, page=page), mask)
-
-
-def _numbers_its_lines(drawn: np.ndarray) -> bool:
-    """A label image's low values are whole lines, where a probability map's are their slopes."""
-    if drawn.ndim == 3 or drawn.dtype.kind != "u" or np.median(sample(drawn)):
-        return False
-    low = (drawn > 0.1 * drawn.max()) & (drawn <= LIKELY * drawn.max())
-    level = drawn == cv2.dilate(drawn, None)
-    return bool(np.count_nonzero(low & level) > np.count_nonzero(low) / 2)

@@ -16,29 +16,29 @@ from grouping.lift.tones import at
 from grouping.retina.signed import Beliefs, Edges, settle
 
 # Evidence on direction, in half log odds, and correlations.
-TIP = 0.93  # a free end lies downstream
-ROOT = 0.86  # an end that stops on another vessel lies upstream
-NARROWING = 0.7  # it runs from the wider fragment to the thinner, for each unit of log width
+TIP = 0.96  # a free end lies downstream
+ROOT = 0.71  # an end that stops on another vessel lies upstream
+NARROWING = 0.84  # it runs from the wider fragment to the thinner, for each unit of log width
 ONWARD = 0.93  # the direction is the same across a link
-FORWARD = 0.58  # a branch leaves forward; times the cosine of its angle
+FORWARD = 0.74  # a branch leaves forward; times the cosine of its angle
 # Couplings of kind, in half log odds.
-LINK, LINK_SCORE = 0.53, 0.3  # across a link, and more for each unit of its score
-BRANCH = 0.45  # of a branch and its parent...
-BRANCH_FLOW = 0.64  # ...more if it does run away from the junction...
-BRANCH_CROWD = 0.78  # ...less if the junction has more than three arms...
-BRANCH_ROOM = 0.21  # ...and more for each unit of the log length of the parent's arms, in widths
-CROSS, CROSS_FOUR = 0.57, 0.33  # against two that cross, and more if all four arms meet
-FACING, MOST_FACING = 15.0, 0.62  # against neighbours, for each diameter of length; and at most
+LINK, LINK_SCORE = 0.63, 0.25  # across a link, and more for each unit of its score
+BRANCH = 0.46  # of a branch and its parent...
+BRANCH_FLOW = 0.84  # ...more if it does run away from the junction...
+BRANCH_CROWD = 0.57  # ...less if the junction has more than three arms...
+BRANCH_ROOM = 0.14  # ...and more for each unit of the log length of the parent's arms, in widths
+CROSS, CROSS_FOUR = 0.42, 0.19  # against two that cross, and more if all four arms meet
+FACING, MOST_FACING = 20.0, 1.1  # against neighbours, for each diameter of length; and at most
 # In diameters of the field: how far neighbours are sought, at what intervals, and how they fade.
-SIGHT, STRIDE, FADE = 0.1, 0.012, 0.051
+SIGHT, STRIDE, FADE = 0.1, 0.012, 0.057
 RASTER = 400  # px across the field, in which they are sought
 # How far labels are believed when links are scored again.
 SAME_WAY, SAME_KIND, PARENTS_KIND = 0.98, 0.8, 0.7
-MERGER = 0.022  # the odds that a vessel runs into another and stops, against branching from it
-ORPHAN = 0.41  # the odds that one starts from nothing, against ending in nothing
-ANGLE = 0.94  # log odds of a branch, times the cosine of its angle with its parent
-TWIG = 0.44  # log odds for a branch, for each unit of log width under its parent's
-WIDER = 5.0  # log odds against a branch, for each unit of log width over its parent's
+MERGER = 0.011  # the odds that a vessel runs into another and stops, against branching from it
+ORPHAN = 0.23  # the odds that one starts from nothing, against ending in nothing
+ANGLE = 1.5  # log odds of a branch, times the cosine of its angle with its parent
+TWIG = 0.21  # log odds for a branch, for each unit of log width under its parent's
+WIDER = 4.6  # log odds against a branch, for each unit of log width over its parent's
 
 
 @dataclass(frozen=True)

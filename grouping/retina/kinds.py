@@ -17,14 +17,14 @@ from grouping.retina.field import View, local_mean, rescaled, resized
 # In diameters of the field.
 BESIDE = 0.008  # the background that a vessel is compared with
 NEIGHBOURHOOD = 0.18  # smaller follows the light better, and may hold one kind only
-FULL_LENGTH = 0.1  # a longer fragment says no more
+FULL_LENGTH = 0.18  # a longer fragment says no more
 # The evidence in one standard deviation of: contrast in red, contrast in green, reflex in red,
 # and the light just beside the vessel against that farther off.
-RED, GREEN, REFLEX, SHADE = 0.53, 0.094, 0.28, 0.17
+RED, GREEN, REFLEX, SHADE = 0.61, 0.087, 0.28, 0.23
 # The same where red is overexposed, which sets in this far under its greatest log brightness.
 WHERE_BURNT, BURNT = (0.15, 0.5, 0.1, 0.1), 0.15
-WIDTH_POWER = 1.1  # wide vessels show their kind, and the thinnest hardly do
-WIDE_VEIN = 0.17  # without a photograph, for each unit of log width: the widest vessels are veins
+WIDTH_POWER = 0.95  # wide vessels show their kind, and the thinnest hardly do
+WIDE_VEIN = 0.33  # without a photograph, for each unit of log width: the widest vessels are veins
 GIVEN = 4.0  # for a fragment that lies wholly on one colour of a user's map
 CELLS = 24  # across the field, for the means of neighbourhoods
 

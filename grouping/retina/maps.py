@@ -10,7 +10,10 @@ from grouping.lift.tones import sample
 # A photograph's black surround is under 0.6 of it, and is told from a background by thickness.
 BACKGROUND_SHARE, BACKGROUND_LEVEL = 0.6, 0.06
 THICKEST = 0.1  # share of the shorter side; anything thicker is a field of view and no vessel
-LIKELY, POSSIBLE = 0.5, 0.25  # probabilities: a vessel, and a faint stretch of one
+LIKELY, POSSIBLE = 0.5, 0.15  # probabilities: a vessel, and a faint stretch of one
+ANCHOR = 0.3  # a faint stretch that touches no vessel counts if it reaches this somewhere
+SOLID = 0.5  # the least share of its convex hull that a disc or a field fills
+CREST = 0.65  # share of the highest neighbour; less makes faint stretches wider
 
 
 def probabilities(image: np.ndarray) -> np.ndarray:
@@ -28,14 +31,29 @@ def probabilities(image: np.ndarray) -> np.ndarray:
         image, low, high = np.tanh(image / np.float32(2)), -1, 1
     elif image.dtype.kind == "f" and high <= 1:  # probabilities, which need not reach 1
         low, high = 0, 1
-    elif (
-        high - low <= 8 and (sample(image) % 1 == 0).all()
-    ):  # numbered classes, such as artery and vein
+    elif _is_numbered(image, high - low):
         image, low, high = (image != np.median(sample(image))).view(np.uint8), 0, 1
     if image.dtype not in (np.uint8, np.uint16):
         image = image.astype(np.float32)
     levels = cv2.convertScaleAbs(image, alpha=255 / (high - low), beta=-255 * low / (high - low))
     return 255 - levels if np.median(sample(levels)) > 127 else levels
+
+
+def _is_numbered(image: np.ndarray, span: float) -> bool:
+    """Whether the values are the numbers of classes or of vessels, and no probabilities.
+
+    The low values of a label image are whole lines, where those of a map are their slopes.
+    """
+    values = sample(image)
+    if (values % 1 != 0).any():
+        return False
+    if span <= 8:
+        return True
+    low = (image > 0.1 * span) & (image <= LIKELY * span)
+    if np.median(values) or not low.any():
+        return False
+    tones = image.astype(np.float32)
+    return bool(np.count_nonzero(low & (tones == cv2.dilate(tones, None))) > low.sum() / 2)
 
 
 def is_map(image: np.ndarray) -> bool:
@@ -66,17 +84,24 @@ def likely_vessels(levels: np.ndarray) -> np.ndarray:
     if np.count_nonzero(possible) == np.count_nonzero(mask):
         return mask
     # Only the crest of a faint stretch, since the fringe of every vessel is faint too.
-    crest = possible & (levels >= 0.7 * cv2.dilate(levels, np.ones((3, 3), np.uint8)))
+    crest = possible & (levels >= CREST * cv2.dilate(levels, np.ones((3, 3), np.uint8)))
     count, piece = cv2.connectedComponents((mask | crest).view(np.uint8))
-    anchored = np.bincount(piece[mask], minlength=count) > 0
+    anchored = np.bincount(piece[mask | crest & (levels > 255 * ANCHOR)], minlength=count) > 0
     return anchored[piece]
 
 
-def region_of(image: np.ndarray) -> np.ndarray:
+def region_of(image: np.ndarray, name: str) -> np.ndarray:
     """A disc or field mask: where the image is nearer its brightest value than its darkest."""
     grey = image.max(2) if image.ndim == 3 else image
     low, high = float(grey.min()), float(grey.max())
-    return grey > ((low + high) / 2 if high > low else 0)
+    region = np.ascontiguousarray(grey > ((low + high) / 2 if high > low else 0))
+    outlines, _ = cv2.findContours(
+        region.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
+    hull = max((cv2.contourArea(cv2.convexHull(outline)) for outline in outlines), default=0)
+    if np.count_nonzero(region) < SOLID * hull:
+        raise InputError(f"the {name} is not a filled white shape")
+    return region
 
 
 def has_kinds(image: np.ndarray) -> bool:

@@ -23,47 +23,46 @@ from grouping.retina.overlaps import crossing_odds, find_meetings, share_stretch
 
 # `fit_px` is in the units of `Evidence`.
 VESSELS = Tuning(
-    reach=3.7,
-    reach_growth=0.089,
+    reach=4.5,
+    reach_growth=0.071,
     ruled=0.0,
-    spread=0.4,
-    position_blur=0.085,
-    angle_blur=0.28,
-    curvature=0.3,
-    bend=0.21,
-    fit=1.6,
-    fit_px=7.7,
+    spread=0.34,
+    position_blur=0.058,
+    angle_blur=0.32,
+    curvature=0.21,
+    bend=0.08,
+    fit=1.0,
+    fit_px=3.8,
     rivals=16,
-    junction=7.9,
+    junction=7.5,
     corner=7.0,
-    overlap=6.3,
-    gap=5.1,
-    distance=0.62,
+    overlap=6.1,
+    gap=5.4,
+    distance=1.2,
     nick=0.0,
     stub=0.0,
-    width=5.0,
+    width=5.7,
     colour=0.0,
     strength=0.0,
     taper=0.5,
     junction_taper=0.5,
-    context=0.23,
-    long_contour=15.0,
+    context=0.2,
+    long_contour=19.0,
     persistence=0.85,
     second_look=False,
     tail=1000.0,
     stem=0.0,
 )
 # Taken off every score after the walks: doubtful links are kept until anatomy has judged them.
-BENEFIT_OF_DOUBT = 3.5
+BENEFIT_OF_DOUBT = 2.8
 # In widths. Forks lie close together in the retina, and more would merge them into one junction.
-KNOT, MARGIN = 0.73, 0.1
-TEMPER = 0.9  # scores count some evidence twice; times this, beliefs are about as often right
-RADIAL = 0.62  # half log odds that a long fragment which points at the disc runs away from it
-TANGLE, TANGLE_TRUST = (
-    0.51,
-    0.5,
-)  # within this many radii of the disc's centre, junctions say little
-FAINT = 5.0  # the log odds between a gap with a faint vessel all along it and one with none
+KNOT, MARGIN = 0.52, 0.1
+TEMPER = 0.85  # scores count some evidence twice; times this, beliefs are about as often right
+RADIAL = 0.42  # half log odds that a long fragment which points at the disc runs away from it
+# Within this many radii of the disc's centre, junctions are trusted only this much.
+TANGLE, TANGLE_TRUST = 0.33, 0.5
+FAINT = 5.6  # the log odds between a gap with a faint vessel all along it and one with none
+MIDDLE = 0.5  # radii; a fragment that passes this near the disc's centre is cut there
 MIXED = 0.2  # a link is cut if the product of the kinds on its two sides is under minus this
 CUT_KIND, CUT_SCORE = 0.5, 0.1  # in disc radii: what likeness and score weigh against a cut
 
@@ -99,7 +98,7 @@ def part_at_disc(fragments: Fragments, disc: Disc) -> Fragments:
     nearest = np.lexsort((away, runs.owner))[runs.offsets[:-1]]
     beyond = away[runs.tips].reshape(-1, 2).min(1) - away[nearest]
     at_middle = np.zeros(len(away), bool)
-    at_middle[nearest[(away[nearest] < TANGLE) & (beyond > 0.3)]] = True
+    at_middle[nearest[(away[nearest] < MIDDLE) & (beyond > 0.3)]] = True
     return cut(fragments, at_middle)
 
 

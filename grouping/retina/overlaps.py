@@ -8,7 +8,7 @@ from grouping.graph.records import Graph
 
 ARM = 6.0  # units back along an arm: the point that tells which side it comes from
 # Log odds. Two vessels that meet nearly always cross, and seldom touch and part.
-CROSSING, KISSING = 0.3, 1.2
+CROSSING, KISSING = 0.36, 1.1
 
 
 @dataclass(frozen=True)

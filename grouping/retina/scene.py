@@ -46,9 +46,9 @@ def read_scene(given: dict[str, ArrayLike | None], model: "Model | None" = None)
     drawn = av if drawn is None and model is None else drawn
     if photo is None and drawn is None:
         raise InputError("give a photograph, a mask of its vessels, or both")
-    if field is not None and not (field := maps.region_of(field)).any():
+    if field is not None and not (field := maps.region_of(field, "field mask")).any():
         raise InputError("the field mask is empty; white marks the field of view")
-    circle = None if disc is None else disc_of_mask(maps.region_of(disc))
+    circle = None if disc is None else disc_of_mask(maps.region_of(disc, "disc mask"))
 
     mask = faint = view = None
     if drawn is not None:

@@ -13,16 +13,17 @@ from grouping.retina.lines import Lines
 
 # In units, which are a third of the mean width.
 SPACING = 1.5  # of the points that are searched; finer costs time and finds the same
-FARTHEST_PARENT = 8.8  # the gap to a parent's edge; more mends broken masks, and joins strangers
+FARTHEST_PARENT = 6.0  # the gap to a parent's edge; more mends broken masks, and joins strangers
 ASIDE = 1.0  # what a step off the branch's own course costs, against one along it
-THINNER = 6.5  # what a parent costs for each unit of log width that it lacks to its branch
+THINNER = 8.6  # what a parent costs for each unit of log width that it lacks to its branch
 WEAVE = 12.0  # two vessels that meet several times within this length cross once or not at all
 # What a parent of the other kind costs, for each unit of the branch's half log odds: with
 # evidence on kinds, and with only the guess that widths give.
-UNLIKE, UNLIKE_GUESSED = 8.2, 4.0
-TOUCH = 2.0  # a vessel that ends this near another's edge is taken to pass under it
+UNLIKE, UNLIKE_GUESSED = 5.0, 3.0
+SHORT = 15.0  # a vessel that is shorter, and ends on another, is too doubtful to count as crossing
+TOUCH = 2.4  # a vessel that ends this near another's edge is taken to pass under it
 RIVALS = 8  # points of other vessels that are heard at each place where a branch looks
-ORIGIN = 0.8  # radii; what starts this near the disc's centre is the root of a tree
+ORIGIN = 0.73  # radii; what starts this near the disc's centre is the root of a tree
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def find_crossings(lines: Lines, trees: Trees, unit: float) -> Crossings:
     """The places where one vessel passes over another, or runs under it and is lost."""
     passing = _intersections(lines, trees, unit)
     tip, cover = _overlapped_tips(lines, trees, unit)
-    z = np.append(passing.z, lines.z[cover])
+    z = np.append(passing.z, (lines.z[tip] + lines.z[cover]) / 2)
     rows = np.concatenate([passing.rows, np.column_stack([tip, cover])])
     i, j = _tree(z).query_pairs(WEAVE * unit / 2, output_type="ndarray").T
     pair = np.sort(lines.runs.owner[rows], 1)
@@ -150,5 +151,5 @@ def _overlapped_tips(lines: Lines, trees: Trees, unit: float) -> tuple[np.ndarra
     other = runs.owner[near]
     covers = distance < lines.width[near] / 2 + TOUCH * unit
     covers &= (other != own) & (trees.parent[other] != own) & (trees.parent[own] != other)
-    lost = covers.any(1)
+    lost = covers.any(1) & (runs.sizes > SHORT * unit)
     return tips[lost], near[lost, covers[lost].argmax(1)]
