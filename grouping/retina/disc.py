@@ -15,7 +15,7 @@ VOTERS = 500  # stretches of vessel that vote, drawn by the blood that they carr
 RADIAL_REACH = 0.16
 # The `_radiance` that makes a place the disc, with a bright outline there and without one.
 # Less takes the meeting of two arcades for a disc; more misses one at the field's rim.
-LEAST_RADIANCE, LEAST_RADIANCE_ALONE = 0.14, 0.23
+LEAST_RADIANCE, LEAST_RADIANCE_ALONE = 0.11, 0.23
 FEWEST_RAYS = 6  # of 16 directions that vessels leave in; a mere crossing has four
 # A disc of 1.8 mm is about this many times as wide as the main vessels.
 DISC_IN_WIDTHS = 13.0
@@ -84,7 +84,7 @@ def find_disc(
     around = np.linspace(-1, 1, 7) * step
     places = places[votes.argmax()] + (around + 1j * around[:, None]).ravel()
     centre = places[_convergence(voters, places, diameter).argmax()]
-    radiance = _radiance(points, centre, diameter)
+    radiance, rays = _radiance(points, centre, diameter)
 
     guess = float(np.clip(DISC_IN_WIDTHS * main_width(points) / 2 / diameter, *RADII))
     if view is not None and radiance > (LEAST_RADIANCE if view.round else LEAST_RADIANCE_ALONE):
@@ -96,7 +96,7 @@ def find_disc(
             centre = rescaled(outline[0], light.shape, shape)
             radius = outline[1] * shape[1] / light.shape[1]
             return Disc(float(centre.real), float(centre.imag), radius, "photograph")
-    if radiance < LEAST_RADIANCE_ALONE:
+    if radiance < LEAST_RADIANCE_ALONE or rays < FEWEST_RAYS:
         return None
     return Disc(float(centre.real), float(centre.imag), guess * diameter, "vessels")
 
@@ -116,16 +116,15 @@ def _convergence(voters: Points, places: np.ndarray, diameter: float) -> np.ndar
     return vote.mean(1) - 0.3 * lopsided
 
 
-def _radiance(points: Points, centre: complex, diameter: float) -> float:
-    """1 if the vessels round a place run straight out of it evenly to all sides; 0 for a mesh."""
+def _radiance(points: Points, centre: complex, diameter: float) -> tuple[float, int]:
+    """How evenly vessels run straight out of a place, from 0 to 1; and in how many directions."""
     offset = points.z - centre
     near = (np.abs(offset) > 0.05 * diameter) & (np.abs(offset) < 0.35 * diameter)
     bearing, area = np.angle(offset[near]), (points.arc * points.width)[near]
     sector = ((bearing / np.pi + 1) * 8).astype(np.intp) % 16
     radial = np.bincount(sector, area * np.cos(2 * (bearing - points.theta[near])), 16)
-    if np.count_nonzero(radial > 0.01 * area.sum()) < FEWEST_RAYS:
-        return 0.0
-    return float(np.sqrt(np.maximum(radial, 0)).sum() ** 2 / (16 * area.sum() + 1e-9))
+    radiance = np.sqrt(np.maximum(radial, 0)).sum() ** 2 / (16 * area.sum() + 1e-9)
+    return float(radiance), int(np.count_nonzero(radial > 0.01 * area.sum()))
 
 
 def _without_vessels(view: View) -> tuple[np.ndarray, np.ndarray]:

@@ -23,6 +23,7 @@ USUAL_WIDTH = 0.6  # of the widest; a wider line is more often a shadow or a cho
 # Clutter grows with the width, so responses are scaled by the width to these powers, the
 # second past the usual width.
 WIDTH_POWER, WIDE_POWER = 0.35, 0.5
+REDDISH = 0.15  # the least mean of log red over green in a colour photograph of a retina
 CHOROID = 0.2  # the share of red that is subtracted: it shows what lies behind the retina
 GLARE = 0.12  # log brightness above the surroundings at which lesions and reflexes are cut off
 GLARE_CELLS = 90  # across the field; the surroundings are five by five of them
@@ -53,7 +54,7 @@ class Ridges:
 
 def has_bright_vessels(view: View) -> bool:
     """Whether this is an angiogram. A picture in the retina's own red never is."""
-    if not view.field.any() or np.mean((view.red - view.green)[view.field]) > 0.15:
+    if not view.field.any() or np.mean((view.red - view.green)[view.field]) > REDDISH:
         return False
     light = np.exp(view.green)
     detail = (blur(light, view.diameter / 500) - blur(light, view.diameter / 120))[view.field]
