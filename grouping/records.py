@@ -49,16 +49,36 @@ class Points:
         if not (np.isfinite(places).all() and np.isfinite(angles).all()):
             raise InputError("positions and angles of points must be finite numbers")
 
-        def each(values: ArrayLike, *row: int) -> np.ndarray:
-            return np.full((len(angles), *row), values, float)
+        def each(name: str, values: ArrayLike, *row: int, least: float = -np.inf) -> np.ndarray:
+            given, shape = np.asarray(values, float), (len(angles), *row)
+            if not np.isfinite(given).all():
+                raise InputError(f"the {name} of every point must be a finite number")
+            if (given < least).any():
+                raise InputError(f"the {name} of every point must be {least:g} or more")
+            try:
+                return np.full(shape, given)
+            except ValueError as error:
+                raise InputError(f"{name} must be one number, or have the shape {shape}") from error
 
         return cls(
-            places, angles, each(strength), each(width), each(colour, 3), each(sign), each(arc)
+            places,
+            angles,
+            each("strength", strength, least=0),
+            each("width", width, least=0),
+            each("colour", colour, 3),
+            each("sign", sign),
+            each("arc", arc, least=0),
         )
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    def scaled(self, factor: float, shift: float = 0.0) -> Self:
+        """The same points where each position is `factor` times these ones', plus `shift`."""
+        return replace(
+            self, xy=self.xy * factor + shift, width=self.width * factor, arc=self.arc * factor
+        )
 
     @property
     def z(self) -> np.ndarray:
@@ -112,7 +132,7 @@ class Result:
     units: tuple[Unit, ...]  # in order of id
     features: str  # the lift that was used, such as "mask" or "dark-lines"
     points: Points
-    graphs: "tuple[Graph, ...]" = ()  # of the two-level method, one a kind of contour
+    graphs: "tuple[Graph, ...]" = ()  # one for each kind of contour
     members: np.ndarray | None = None  # from `group_points`: each point's unit, or 0
     layers: "tuple[Layer, ...]" = ()  # as they were lifted
     options: "Options | None" = None

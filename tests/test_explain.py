@@ -84,6 +84,17 @@ def test_the_kanizsa_figure_is_the_first_eigenvector_and_its_gaps_are_in_the_fie
     assert min(sides) > 0.5 and centre < 0.01
 
 
+def test_the_completion_field_has_the_spread_that_was_asked_for():
+    image = stimuli.kanizsa(size=256).image
+
+    def area(spread):
+        result = segment(image, spread=spread)
+        field = field_of(result, Scene.of(image, result.points))
+        return np.count_nonzero(field > 0.5 * field.max())
+
+    assert area(50) > 1.3 * area(15)
+
+
 def test_a_flat_method_is_explained_by_its_own_affinity():
     image = stimuli.bars(angle=80, size=128).image
     result = segment(image, method="eigenvectors", reach=9, kernel="sub-riemannian")

@@ -166,6 +166,40 @@ def test_a_kernel_of_ones_own_is_used():
     assert len(segment(ink, kernel=nowhere).units) == 2
 
 
+def test_only_the_ratios_of_ones_own_kernel_matter():
+    def saliences(scale):
+        def kernel(ahead, aside, turn):
+            return scale * np.exp(-np.hypot(ahead, aside) - 8 * aside**2 - 4 * turn**2)
+
+        return [unit.salience for unit in segment(scene().any(0), kernel=kernel).units]
+
+    assert saliences(1e-14) == pytest.approx(saliences(1))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "kernel", [lambda x, y, t: x * np.nan, lambda x, y, t: -1 - x * x, lambda x, y, t: 1.0]
+)
+def test_a_kernel_that_gives_no_weights_is_refused(kernel, method):
+    with pytest.raises(InputError, match="the kernel must give"):
+        segment(bar(0) | bar(60), kernel=kernel, method=method)
+
+
+@pytest.mark.parametrize(
+    "column", [{"strength": [1, np.nan]}, {"width": -1}, {"arc": [1, 2, 3]}, {"colour": [0, 1]}]
+)
+def test_points_with_an_unusable_column_are_refused(column):
+    with pytest.raises(InputError, match=next(iter(column))):
+        Points.of([[0, 0], [1, 0]], [0, 0], **column)
+
+
+def test_points_may_have_several_orientations_at_one_place():
+    xy = np.tile(np.c_[np.arange(40.0), np.zeros(40)], (3, 1))
+    points = Points.of(xy, np.repeat([0, 1.3, 1.8], 40))
+    along, *across = group_points(points).members.reshape(3, -1)
+    assert (along == 1).all() and not np.any(np.equal(across, 1))
+
+
 @pytest.mark.parametrize("method", ["eigenvectors", "clustering"])
 @pytest.mark.parametrize("degrees", [35, 80])
 def test_the_published_methods_part_two_bars(method, degrees):

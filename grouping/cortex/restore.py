@@ -12,7 +12,7 @@ from grouping.cortex.network import Network
 from grouping.cortex.noise import estimate_noise
 from grouping.cortex.weights import Conditions, Sheet
 from grouping.errors import InputError
-from grouping.lift.tones import checked_image
+from grouping.lift.tones import checked_image, gradient
 
 SMOOTHING = 35.0  # L where the image is flat: more removes more noise, and more texture
 EDGE = 0.086  # noise deviations a px; steeper gradients are spared, so less keeps more noise
@@ -96,10 +96,7 @@ def _edge_energies(image: np.ndarray) -> np.ndarray:
     """The squared slope in each of three directions, summed over the colours."""
     energies = np.zeros((len(_ANGLES), *image.shape[1:]), np.float32)
     for plane in image:
-        dx, dy = (
-            cv2.Sobel(plane, -1, *order, scale=1 / 8, borderType=cv2.BORDER_REFLECT)
-            for order in ((1, 0), (0, 1))
-        )
+        dx, dy = gradient(plane, border=cv2.BORDER_REFLECT)
         for energy, angle in zip(energies, _ANGLES):
             cv2.accumulateSquare(cv2.addWeighted(dx, np.cos(angle), dy, np.sin(angle), 0), energy)
     return energies

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from grouping.arrays import middle_of, places_in
 from grouping.errors import InputError
 
 _MAX_SIDE = 16_000  # px, of either picture
@@ -55,8 +56,8 @@ class CorticalImage:
 
     def in_field(self) -> np.ndarray:
         """The image as the cortex has it, mapped back: sharp at the fovea and coarse far out."""
-        w = self.mapping.to_cortex(_places(self.field_shape) - self.fixation) - self.mapping.fovea
-        return _sampled(self.pixels, w + _centre(self.seen.shape))
+        w = self.mapping.to_cortex(places_in(self.field_shape) - self.fixation) - self.mapping.fovea
+        return _sampled(self.pixels, w + middle_of(self.seen.shape))
 
 
 def cortical_image(
@@ -68,7 +69,7 @@ def cortical_image(
     image's pyramid that is coarse enough not to alias.
     """
     rows, columns = image.shape[:2]
-    fixation = _centre(image.shape) if fixation is None else fixation
+    fixation = middle_of(image.shape) if fixation is None else fixation
     if not (0 <= fixation.real <= columns - 1 and 0 <= fixation.imag <= rows - 1):
         raise InputError(f"the point of fixation must lie in the {columns}x{rows} image")
     corners = np.array([0, columns, 1j * rows, columns + 1j * rows]) - fixation
@@ -77,13 +78,13 @@ def cortical_image(
     if max(*shape, rows, columns) > _MAX_SIDE:
         raise InputError(f"the image and its cortical map may be {_MAX_SIDE} px wide at most")
 
-    w = _places(shape) - _centre(shape)
+    w = places_in(shape) - middle_of(shape)
     z = mapping.to_field(w + mapping.fovea)
     place = z + fixation
     seen = (z.real * w.real >= 0) & (abs(w.imag) < mapping.k * np.pi / 2)
     seen &= (w.real != 0) | (w.imag == 0)
-    seen &= abs((place - _centre(image.shape)).real) <= columns / 2
-    seen &= abs((place - _centre(image.shape)).imag) <= rows / 2
+    seen &= abs((place - middle_of(image.shape)).real) <= columns / 2
+    seen &= abs((place - middle_of(image.shape)).imag) <= rows / 2
 
     # A level's blur is 0.58 of its own pixel, and 0.8 of a cortical pixel suppresses aliasing.
     spacing = mapping.a * np.exp(abs(w.real) / mapping.k) / mapping.k
@@ -95,14 +96,6 @@ def cortical_image(
         pixels += (_sampled(layer, place / 2**index).T * share.T).T
         layer = cv2.pyrDown(layer)
     return CorticalImage(pixels, seen, mapping, fixation, (rows, columns))
-
-
-def _places(shape: tuple[int, ...]) -> np.ndarray:
-    return np.arange(shape[1]) + 1j * np.arange(shape[0])[:, None]
-
-
-def _centre(shape: tuple[int, ...]) -> complex:
-    return complex(shape[1] - 1, shape[0] - 1) / 2
 
 
 def _sampled(image: np.ndarray, z: np.ndarray) -> np.ndarray:

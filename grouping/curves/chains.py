@@ -1,6 +1,7 @@
 """Follow the winning links, and string fragments and completions into curves."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -19,6 +20,10 @@ class Chains:
     runs: Runs
     entry: np.ndarray  # the end by which the curve enters the fragment, which is `entry // 2`
     link: np.ndarray  # the link by which it leaves, or -1
+
+    def of_links(self, values: np.ndarray, otherwise: float) -> np.ndarray:
+        """For each row, the value of the link by which it leaves, or `otherwise` if by none."""
+        return np.append(values, otherwise)[self.link]
 
 
 @dataclass(frozen=True)
@@ -60,30 +65,27 @@ def follow(graph: Graph) -> Chains:
 
 
 def string_curves(graph: Graph) -> Curves:
-    """Every chain as one ordered curve, completed across its links and up to its junctions."""
-    fragments, ends, chains = graph.fragments, graph.ends, follow(graph)
-    entry, leave = chains.entry, chains.entry ^ 1
-    following = graph.partner[leave]
+    """Every chain as one ordered curve, completed across its links and up to its junctions.
 
-    # Each fragment is three pieces: a lead from a junction, itself, and a link or a lead out.
-    centre = np.append(fragments.centre, 0)[fragments.junction]
-    onto = np.maximum(((centre - ends.z) * np.conj(ends.heading)).real, 0)
-    lead = np.where((graph.partner < 0) & (fragments.junction >= 0), onto, 0)
-    target = np.where(following >= 0, ends.z[following], (ends.z + lead * ends.heading)[leave])
-    span = np.abs(target - ends.z[leave])
-    after = np.where(following >= 0, np.ceil(span) // 2 * 2 + 1, lead[leave])
-    sizes = np.column_stack([lead[entry], fragments.runs.sizes[entry // 2], after]).astype(np.intp)
+    Each fragment gives three pieces: a lead in from a junction, itself, and a link or a lead out.
+    """
+    fragments, ends, chains = graph.fragments, graph.ends, follow(graph)
+    entry, onward = chains.entry, _Onward.of(graph)
+    leave = entry ^ 1
+    lead_in = np.where(onward.linked, 0, onward.count)[entry]
+    sizes = np.column_stack([lead_in, fragments.runs.sizes[entry // 2], onward.count[leave]])
     pieces = Runs.of_sizes(sizes.ravel())
-    total = pieces.offsets[-1]
+    total, part = pieces.offsets[-1], pieces.owner % 3
     z, width, point = np.empty(total, complex), np.empty(total), np.full(total, -1)
-    seen, part = np.ones(total, bool), pieces.owner % 3
+    seen = np.ones(total, bool)
 
     def rows_of(which: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rows of that piece of every fragment; for each, its row in `chains` and its rank."""
         rows = np.flatnonzero(part == which)
         return rows, pieces.owner[rows] // 3, pieces.rank[rows]
 
     rows, k, rank = rows_of(0)
-    z[rows] = ends.z[entry[k]] + (sizes[k, 0] - rank) * ends.heading[entry[k]]
+    z[rows] = ends.z[entry[k]] + (lead_in[k] - rank) * ends.heading[entry[k]]
     width[rows] = ends.width[entry[k]]
 
     rows, k, rank = rows_of(1)
@@ -91,19 +93,46 @@ def string_curves(graph: Graph) -> Curves:
     z[rows], width[rows], point[rows] = fragments.points.z[own], fragments.points.width[own], own
 
     rows, k, rank = rows_of(2)
-    t, a, linked = (rank + 1) / (sizes[k, 2] + 1), leave[k], following[k] >= 0
-    b = np.where(linked, following[k], a)
-    back = np.where(linked, ends.heading[b], -ends.heading[a])
-    smooth = bridge(ends.z[a], ends.heading[a], target[k], back, t)
-    sharp = np.append(graph.links.kind, -1)[chains.link[k]] == LinkKind.CORNER
-    z[rows] = np.where(sharp, elbow(ends.z[a], centre[a], target[k], t), smooth)
-    width[rows] = ends.width[a] * (1 - t) + ends.width[b] * t
-    meet = (fragments.junction[a] == fragments.junction[b]) & (fragments.junction[a] >= 0)
-    seen[rows] = meet | ~linked | (span[k] < UNBROKEN_PX)
-    if fragments.footprint is not None:
-        seen[rows] |= at(fragments.footprint.ink, z[rows]) > 0
+    sharp = chains.of_links(graph.links.kind == LinkKind.CORNER, False)
+    z[rows], width[rows], seen[rows] = onward.points(graph, leave[k], rank, sharp[k])
+
     if fragments.kind == "induced":
         seen[:] = False
-
     runs = Runs(pieces.offsets[3 * chains.runs.offsets], chains.runs.closed)
     return Curves(runs, z, width, seen, point, chains)
+
+
+@dataclass(frozen=True)
+class _Onward:
+    """Where the curve goes past each end: to its partner, or else up to its junction, if any."""
+
+    linked: np.ndarray
+    other: np.ndarray  # the partner, or the end itself
+    centre: np.ndarray  # of its junction
+    target: np.ndarray
+    count: np.ndarray  # of points on the way; odd on a link, so that one lies on a corner
+
+    @classmethod
+    def of(cls, graph: Graph) -> Self:
+        ends, junction, partner = graph.ends, graph.fragments.junction, graph.partner
+        linked, centre = partner >= 0, np.append(graph.fragments.centre, 0)[junction]
+        lead = np.maximum(((centre - ends.z) * np.conj(ends.heading)).real, 0) * (junction >= 0)
+        target = np.where(linked, ends.z[partner], ends.z + lead * ends.heading)
+        count = np.where(linked, np.ceil(np.abs(target - ends.z)) // 2 * 2 + 1, lead)
+        other = np.where(linked, partner, np.arange(len(partner)))
+        return cls(linked, other, centre, target, count.astype(np.intp))
+
+    def points(
+        self, graph: Graph, a: np.ndarray, rank: np.ndarray, sharp: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Point number `rank` past each end `a`: its place, its width, and whether it is seen."""
+        ends, fragments = graph.ends, graph.fragments
+        start, stop, b, linked = ends.z[a], self.target[a], self.other[a], self.linked[a]
+        t = (rank + 1) / (self.count[a] + 1)
+        back = np.where(linked, ends.heading[b], -ends.heading[a])
+        smooth = bridge(start, ends.heading[a], stop, back, t)
+        z = np.where(sharp, elbow(start, self.centre[a], stop, t), smooth)
+        seen = ~linked | fragments.meet(a, b) | (np.abs(stop - start) < UNBROKEN_PX)
+        if fragments.footprint is not None:
+            seen |= at(fragments.footprint.ink, z) > 0
+        return z, ends.width[a] * (1 - t) + ends.width[b] * t, seen

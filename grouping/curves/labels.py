@@ -11,6 +11,9 @@ from grouping.records import as_xy
 RIVALS = 8  # points of curves that are weighed for a pixel at a junction
 FLAW_SPAN = 1.4  # widths to each side, over which a curve's flaws are averaged
 FLAW_COST = 10.0  # px outside a curve that are as bad as lying under another all along
+COVER_PX = 0.3  # past half its width, a curve still covers a pixel
+TIE_BREAK = 1e-3  # the cost of a px from the centre line, between curves that both cover a pixel
+FARTHEST = 3.0  # times a curve's width plus 1 px; a pixel farther from it is left unlabelled
 
 
 def pixels_of_curves(
@@ -64,10 +67,11 @@ def _uppermost(fragments: Fragments, curves: Curves, z: np.ndarray) -> np.ndarra
     flaws = np.zeros(len(curves.z))
     flaws[rows[used]] = _flaws(fragments, curves, rows[used])
     flaws = curves.runs.smooth(flaws, (FLAW_SPAN * curves.width + 2).astype(np.intp))[rows]
-    outside = np.maximum(distance - width[found] / 2 - 0.3, 0)
-    cost = outside + FLAW_COST * flaws[found] + 1e-3 * distance
+    outside = np.maximum(distance - width[found] / 2 - COVER_PX, 0)
+    cost = outside + FLAW_COST * flaws[found] + TIE_BREAK * distance
     best = found[np.arange(len(z)), cost.argmin(1)]
-    return np.where(distance.min(1) < 3 * width[best] + 3, curves.runs.owner[rows[best]], -1)
+    near = distance.min(1) < FARTHEST * (width[best] + 1)
+    return np.where(near, curves.runs.owner[rows[best]], -1)
 
 
 def _flaws(fragments: Fragments, curves: Curves, rows: np.ndarray) -> np.ndarray:

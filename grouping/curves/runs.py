@@ -10,7 +10,10 @@ from scipy.sparse import csgraph, csr_array
 
 @dataclass(frozen=True)
 class Runs:
-    """Run k is rows offsets[k] to offsets[k + 1] of some array. No run is empty."""
+    """Run k is rows offsets[k] to offsets[k + 1] of some array.
+
+    Only `sizes`, `owner` and `rank` allow for empty runs.
+    """
 
     offsets: np.ndarray
     closed: np.ndarray
@@ -37,6 +40,11 @@ class Runs:
     def rank(self) -> np.ndarray:
         """The place of each row within its run."""
         return np.arange(self.offsets[-1]) - self.offsets[self.owner]
+
+    @cached_property
+    def room(self) -> np.ndarray:
+        """The number of rows between each row and the nearer end of its run."""
+        return np.minimum(self.rank, self.sizes[self.owner] - 1 - self.rank)
 
     @cached_property
     def tips(self) -> np.ndarray:
@@ -66,9 +74,8 @@ class Runs:
     def smooth(self, values: np.ndarray, half: np.ndarray | int) -> np.ndarray:
         """The mean over `half` rows to each side. The window narrows toward an end, which stays."""
         rank, size = self.rank, self.sizes[self.owner]
-        closed = self.closed[self.owner]
-        room = np.where(closed, (size - 1) // 8, np.minimum(rank, size - 1 - rank))
-        half = np.minimum(half, room)
+        # A window of more than a quarter of a ring would shrink it.
+        half = np.minimum(half, np.where(self.closed[self.owner], (size - 1) // 8, self.room))
         total = np.concatenate([[0], np.cumsum(values)])
         row = np.arange(len(values))
         laps_before, laps_after = rank < half, rank + half >= size
@@ -85,6 +92,17 @@ class Runs:
         )
         return np.abs(z[following] - z)
 
+    def tangents(self, z: np.ndarray, span: np.ndarray | int) -> np.ndarray:
+        """The angle at each point, of the chord between the points `span` rows to each side."""
+        return np.angle(z[self.shifted(span)] - z[self.shifted(-span)])
+
+    def arcs(self, z: np.ndarray) -> np.ndarray:
+        """The arc length that each point stands for; at an end, a pixel at least."""
+        onward = self.steps(z)
+        arc = (onward + np.concatenate([onward[:1], onward[:-1]])) / 2
+        arc[self.tips] = np.maximum(arc[self.tips], 1)
+        return arc
+
     def along(self, z: np.ndarray) -> np.ndarray:
         """The arc length from the start of its run to each point."""
         steps = self.steps(z)
@@ -96,6 +114,11 @@ class Runs:
         sizes = np.bincount(self.owner[keep], minlength=len(self))
         left = np.flatnonzero(sizes)
         return self.of_sizes(sizes[left], self.closed[left]), left
+
+
+def sum_by(group: np.ndarray, z: np.ndarray, count: int = 0) -> np.ndarray:
+    """`np.bincount` for complex weights."""
+    return np.bincount(group, z.real, count) + 1j * np.bincount(group, z.imag, count)
 
 
 def adjacency(count: int, a: np.ndarray, b: np.ndarray) -> csr_array:
@@ -131,6 +154,5 @@ def order_chains(count: int, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, 
     root = np.full(len(first), count)
     graph = adjacency(count + 1, np.concatenate([a, b, root]), np.concatenate([b, a, first]))
     found = csgraph.breadth_first_order(graph, count, return_predecessors=False)[1:]
-    return found[np.argsort(chain[found], kind="stable")].astype(np.intp), Runs.of_sizes(
-        sizes, closed
-    )
+    order = found[np.argsort(chain[found], kind="stable")].astype(np.intp)
+    return order, Runs.of_sizes(sizes, closed)

@@ -74,7 +74,7 @@ def measure_units(graph: Graph, shape: tuple[int, ...], *, least: float = 0.0) -
         salience=salience * np.where(illusory, IN_FRONT, 1),
         length=length,
         width=width if fragments.kind == "line" else np.full(len(runs), np.nan),
-        confidence=chains.runs.min(np.append(graph.belief, 1.0)[chains.link]),
+        confidence=chains.runs.min(chains.of_links(graph.belief, 1.0)),
         kind=np.full(len(runs), fragments.kind),
         illusory=illusory,
         kept=(salience >= least * width) & (length > 0),
@@ -94,23 +94,24 @@ def rank_units(
     # Backward, so that where two kinds of contour meet, the one that was found first shows.
     painted = slice(None) if label.all() else np.flatnonzero(label)
     labels.ravel()[found.pixels[painted][::-1]] = label[painted][::-1]
+    return labels, _units(found, rows)
 
+
+def _units(found: Candidates, rows: np.ndarray) -> tuple[Unit, ...]:
     offsets = Runs.of_sizes(found.sizes).offsets
-    columns = [offsets[:-1], offsets[1:], found.salience, found.closed, found.length, found.width]
-    columns += [found.confidence, found.kind, found.illusory]
-    units = tuple(
-        Unit(
-            n,
-            salience,
-            closed,
-            found.xy[start:stop],
-            found.seen[start:stop],
-            length,
-            None if isnan(width) else width,
-            *rest,
-        )
-        for n, (start, stop, salience, closed, length, width, *rest) in enumerate(
-            zip(*(column[rows].tolist() for column in columns)), 1
+    spans = list(map(slice, offsets[rows].tolist(), offsets[rows + 1].tolist()))
+    return tuple(
+        map(
+            Unit,
+            range(1, len(rows) + 1),
+            found.salience[rows].tolist(),
+            found.closed[rows].tolist(),
+            [found.xy[span] for span in spans],
+            [found.seen[span] for span in spans],
+            found.length[rows].tolist(),
+            [None if isnan(width) else width for width in found.width[rows].tolist()],
+            found.confidence[rows].tolist(),
+            found.kind[rows].tolist(),
+            found.illusory[rows].tolist(),
         )
     )
-    return labels, units

@@ -8,9 +8,8 @@ from grouping.demos.catalogue import DEMOS, Demo
 from grouping.demos.writers import Shown, display
 from grouping.io.figures.gallery import Exhibit, write_gallery
 
-BRIEF = {
-    "psychophysics": {"trials": 12}
-}  # in the gallery, where the full run would be half the wait
+# Options in the gallery, where the full run would be half the wait.
+BRIEF = {"psychophysics": {"trials": 12}}
 
 
 def run_demo(demo: Demo, out: Path, **options: Any) -> Shown:

@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 
 from grouping.errors import InputError
 from grouping.kernels import EXTENT, Kernel, KernelFunction
+from grouping.kernels.custom import checked_kernel
 from grouping.records import Points
 
 MAX_PAIRS = 30_000_000  # of points within the kernel's extent: about 1.5 GB and some seconds
@@ -31,8 +32,6 @@ def point_affinity(points: Points, kernel: KernelFunction, *, reach: float) -> s
         weights[start : start + _BLOCK] = _symmetrised(
             kernel, xy[j] - xy[i], points.theta[i], points.theta[j]
         )
-    if not np.all((weights >= 0) & (weights < np.inf)):
-        raise InputError("the kernel must give finite weights of 0 or more")
 
     kept = weights > NEGLIGIBLE * weights.max(initial=0)
     (i, j), weights = pairs[kept].astype(np.int32).T, weights[kept]
@@ -64,9 +63,10 @@ def _symmetrised(
     kernel: KernelFunction, offset: np.ndarray, source: np.ndarray, target: np.ndarray
 ) -> np.ndarray:
     offset, source, target = (values.astype(np.float32) for values in (offset, source, target))
-    forward = _undirected(kernel, offset, source, target)
     if isinstance(kernel, Kernel):  # a path is as likely as its reverse, so this is symmetric
-        return forward
+        return _undirected(kernel, offset, source, target)
+    kernel = checked_kernel(kernel)
+    forward = _undirected(kernel, offset, source, target)
     return (forward + _undirected(kernel, -offset, target, source)) / 2
 
 

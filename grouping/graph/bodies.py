@@ -54,9 +54,7 @@ def part_bodies(graph: Graph, usual: float) -> Fragments:
         nodes = nodal_points(curves.width[rows], max(round(bodies[curve]), 2))
         at[curves.point[rows[nodes]]] = True
     # Close to a junction, the link there is the place to part.
-    own = fragments.runs
-    room = np.minimum(own.rank, own.sizes[own.owner] - 1 - own.rank)
-    return cut(fragments, at[:-1] & (room > ALIKE * usual))
+    return cut(fragments, at[:-1] & (fragments.runs.room > ALIKE * usual))
 
 
 def weigh_by_size(links: Links, ends: Ends, usual: float) -> Links:

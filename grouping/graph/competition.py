@@ -6,6 +6,7 @@ from grouping.graph.records import Links
 
 ROUNDS = 16  # of messages; a junction's arms settle in about ten
 SHARPNESS = 2.0  # on the scores; more comes nearer the best matching, and settles more slowly
+CERTAIN = 12.0  # the score past which weights would drown their rivals in rounding error
 
 
 def compete(links: Links, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -15,7 +16,7 @@ def compete(links: Links, count: int) -> tuple[np.ndarray, np.ndarray]:
     stops scores 0. Belief propagation gives each link's marginal, which judges a junction's
     arms jointly. To favour stopping at an end, lower the scores of all its links.
     """
-    weight = np.tile(np.exp(SHARPNESS * np.minimum(links.score, 12)), 2)
+    weight = np.tile(np.exp(SHARPNESS * np.minimum(links.score, CERTAIN)), 2)
     source, half = np.concatenate([links.a, links.b]), len(links)
     # How free the other end is to accept, from each end's point of view.
     offer = np.sqrt(weight)

@@ -57,8 +57,9 @@ def cut(fragments: Fragments, at: np.ndarray) -> Fragments:
 
 
 def _inland(runs: Runs, margin: np.ndarray) -> np.ndarray:
-    room = np.minimum(runs.rank, runs.sizes[runs.owner] - 1 - runs.rank)
-    return np.where(runs.closed[runs.owner], runs.sizes[runs.owner] > 4 * margin, room >= margin)
+    """The points `margin` rows or more from an end, or on a ring that is long beside `margin`."""
+    on_long_ring = runs.sizes[runs.owner] > 4 * margin
+    return np.where(runs.closed[runs.owner], on_long_ring, runs.room >= margin)
 
 
 def _peaks(runs: Runs, height: np.ndarray, allowed: np.ndarray, span: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from grouping.curves.runs import Runs, components
+from grouping.curves.runs import Runs, components, sum_by
 from grouping.graph.cuts import corners, cut
 from grouping.graph.records import Fragments
 from grouping.records import Points, as_xy
@@ -15,11 +15,15 @@ KNOT, KNOT_PX = 1.1, 1.5
 OVERLAPPED = 1.2
 # ...which cross if it is shorter than this, in widths; more joins what merely lies side by side.
 CROSSING = 7.0
-ABREAST = 1.6  # this much wider, the two lie side by side
-FORK = 0.8  # provided that the arms at one of its ends make up this much of its width
+ABREAST = 1.6  # this much wider, the two lie side by side...
+ABREAST_LENGTH = 1.5  # ...if it is this many widths long...
+FORK = 0.8  # ...and the arms at one of its ends make up this much of its width
+HALF = 0.55  # of that width, for each of the two, since they overlap a little
+SWELL_PX = 0.5  # added to both widths, so that a pixel's step in a thin line is no swelling
 # Thinning bends a centre line next to a junction. This much is left out: of its own width, or
 # of the widest other arm's.
 MARGIN, CROSSED = 0.36, 0.4
+CORNER_PX = 3  # plus a width, to each side of a corner; less takes pixel steps for corners
 SPECK_PX = 2  # a lone centre line this short has no direction
 
 
@@ -36,26 +40,26 @@ def untangle(
 
     The other options replace the constants of the same names.
     """
-    speck = (fragments.runs.sizes <= SPECK_PX) & (fragments.junction < 0).reshape(-1, 2).all(1)
+    speck = (fragments.runs.sizes <= SPECK_PX) & ~fragments.held.any(1)
     if speck.any():
         fragments = fragments.select(~speck[fragments.runs.owner])
     if not len(fragments):
         return fragments
-    fragments = _share(fragments, knot, overlapped, abreast)
+    fragments = _without_overlaps(fragments, knot, overlapped, abreast)
     if not len(fragments):  # nothing but knots
         return fragments
     if split:
-        span = (3 + body_width(fragments)).astype(np.intp)[fragments.runs.owner]
+        span = (CORNER_PX + body_width(fragments)).astype(np.intp)[fragments.runs.owner]
         fragments = cut(fragments, corners(fragments, span))
     width = body_width(fragments)
-    crossed = _widest_other_arm(fragments, width).reshape(-1, 2)
+    crossed = _widest_other_arm(fragments, width)
     return trim(fragments, np.maximum(margin * width[:, None], CROSSED * crossed) + 1)
 
 
 def body_width(fragments: Fragments) -> np.ndarray:
     """The width of each fragment, with little regard to its ends, which taper or swell."""
     runs = fragments.runs
-    weight = 1.0 + np.minimum(runs.rank, runs.sizes[runs.owner] - 1 - runs.rank)
+    weight = 1.0 + runs.room
     return runs.sum(weight * fragments.points.width) / runs.sum(weight)
 
 
@@ -64,31 +68,24 @@ def trim(fragments: Fragments, margin: np.ndarray) -> Fragments:
     runs = fragments.runs
     along = runs.along(fragments.points.z)
     length = along[runs.tips[1::2]]
-    lost = (fragments.junction.reshape(-1, 2) >= 0) * np.minimum(margin, length[:, None] / 3 - 0.5)
+    lost = fragments.held * np.minimum(margin, length[:, None] / 3 - 0.5)
     keep = (along >= lost[:, 0][runs.owner]) & (along <= (length - lost[:, 1])[runs.owner])
-    keep[runs.offsets[:-1] + runs.sizes // 2] |= ~runs.max(keep)
+    keep[runs.offsets[:-1] + runs.sizes // 2] |= ~runs.max(keep)  # one point at least
     return fragments.select(keep)
 
 
-def _share(fragments: Fragments, shortest: float, overlapped: float, double: float) -> Fragments:
+def _without_overlaps(
+    fragments: Fragments, knot: float, overlapped: float, abreast: float
+) -> Fragments:
     """Dissolve the stretches inside a crossing, and halve those where two lines lie abreast."""
     width, length = body_width(fragments), fragments.runs.sum(fragments.points.arc)
-    held = (fragments.junction >= 0).reshape(-1, 2)
-    knot = held.all(1) & (length < shortest * width + KNOT_PX)
-    fragments, width, length, held = (
-        _dissolve(fragments, knot),
-        width[~knot],
-        length[~knot],
-        held[~knot],
-    )
+    knots = fragments.held.all(1) & (length < knot * width + KNOT_PX)
+    fragments, width, length = _dissolve(fragments, knots), width[~knots], length[~knots]
 
-    arm = _widest_other_arm(fragments, width).reshape(-1, 2)
-    swell = (width + 0.5) / (arm.max(1) + 0.5)
-    abreast = (
-        held.any(1) & (swell > double) & (length > 1.5 * width) & _forks(fragments, width).any(1)
-    )
-    crossing = held.all(1) & ~abreast & (swell > overlapped) & (length < CROSSING * width)
-    return _halve(_dissolve(fragments, crossing), abreast[~crossing])
+    swell = (width + SWELL_PX) / (_widest_other_arm(fragments, width).max(1) + SWELL_PX)
+    double = (swell > abreast) & (length > ABREAST_LENGTH * width) & _forks(fragments, width).any(1)
+    crossing = fragments.held.all(1) & ~double & (swell > overlapped) & (length < CROSSING * width)
+    return _halve(_dissolve(fragments, crossing), double[~crossing])
 
 
 def _dissolve(fragments: Fragments, gone: np.ndarray) -> Fragments:
@@ -97,14 +94,13 @@ def _dissolve(fragments: Fragments, gone: np.ndarray) -> Fragments:
         return fragments
     junction = fragments.junction
     merged = components(len(fragments.centre), junction[::2][gone], junction[1::2][gone])
-    centre = np.zeros(merged.max() + 1, complex)
-    np.add.at(centre, merged, fragments.centre)
-    junction, centre = np.append(merged, -1)[junction], centre / np.bincount(merged)
+    centre = sum_by(merged, fragments.centre) / np.bincount(merged)
+    junction = np.append(merged, -1)[junction]
     return replace(fragments, junction=junction, centre=centre).select(~gone[fragments.runs.owner])
 
 
 def _widest_other_arm(fragments: Fragments, width: np.ndarray) -> np.ndarray:
-    """For each end, the width of the widest other arm at its junction; 0 if there is none."""
+    """For both ends of each fragment, the width of the widest other arm there, or 0."""
     place = fragments.junction + 1
     own = np.repeat(width, 2) * (place > 0)
     widest, second = np.zeros((2, len(fragments.centre) + 1))
@@ -112,7 +108,7 @@ def _widest_other_arm(fragments: Fragments, width: np.ndarray) -> np.ndarray:
     leads = own == widest[place]
     np.maximum.at(second, place, own * ~leads)
     second = np.where(np.bincount(place, leads, len(widest)) > 1, widest, second)
-    return np.where(leads, second[place], widest[place])
+    return np.where(leads, second[place], widest[place]).reshape(-1, 2)
 
 
 def _forks(fragments: Fragments, width: np.ndarray) -> np.ndarray:
@@ -130,7 +126,7 @@ def _halve(fragments: Fragments, wide: np.ndarray) -> Fragments:
     points = double.points
     aside = 1j * np.exp(1j * points.theta) * points.width / 4
     halves = [
-        replace(points, xy=as_xy(points.z + side * aside), width=points.width * 0.55)
+        replace(points, xy=as_xy(points.z + side * aside), width=points.width * HALF)
         for side in (-1, 1)
     ]
     sizes = np.concatenate([single.runs.sizes, double.runs.sizes, double.runs.sizes])

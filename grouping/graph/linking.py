@@ -12,7 +12,8 @@ from grouping.graph.links import propose_links
 from grouping.graph.records import Ends, Fragments, Graph
 from grouping.graph.smoothness import weigh_by_smoothness
 from grouping.graph.tuning import Tuning
-from grouping.kernels import KernelFunction, make_kernel
+from grouping.kernels import Kernel, KernelFunction, make_kernel
+from grouping.kernels.custom import normalised_kernel
 from grouping.spectral.walks import weigh_by_context
 
 LIKELY, SURE = 0.5, 0.9  # the belief in links along which headings, and smoothness, are measured
@@ -64,9 +65,9 @@ def fragment_mass(fragments: Fragments) -> np.ndarray:
 
 
 def tuned_kernel(kernel: str | KernelFunction, tuning: Tuning) -> KernelFunction:
-    """The named kernel with the tuning's spread and blur; a function is used as it is."""
+    """The named kernel with the tuning's spread and blur; a table or a function keeps its own."""
     if not isinstance(kernel, str):
-        return kernel
+        return kernel if isinstance(kernel, Kernel) else normalised_kernel(kernel)
     return make_kernel(
         kernel,
         spread=tuning.spread_given or tuning.spread,

@@ -1,168 +1,123 @@
-"""Propose links between fragment ends, and score them with the kernel."""
+"""Score pairs of ends, as log odds of "one continues the other" against "both stop here"."""
 
 import numpy as np
-from scipy.spatial import cKDTree
 
-from grouping.curves.completion import bridge
+from grouping.graph.pairs import FARTHEST, Pairs, find_pairs, slack
 from grouping.graph.records import Ends, Fragments, LinkKind, Links
 from grouping.graph.tuning import Tuning
 from grouping.kernels import KernelFunction
 from grouping.lift.tones import at
-from grouping.records import as_xy
 
-FARTHEST = 2.5  # reaches
 HOPELESS = -3.0  # a link that scores less is dropped
-HALF_FAN = 1.3  # radians; across a gap, an end sees nothing farther off its heading
 INKED = 0.22  # a stretch over ink counts as this much of a gap
-BLUNT = 0.06  # the taper that a blunt end may show
 BARE = 0.45  # a link with this share off the ink counts as a gap
+NEAREST = 0.1  # reaches; a shorter gap costs nothing
+BLUNT = 0.06  # the taper that a blunt end may show
+STUB_PX = 0.7  # added to the width by which a stub is judged, since a thin one's is underrated
 BURIED = 10.0  # the loss in score of an edge that would run inside a filled shape
-TINY = 1e-9
+TINY = 1e-9  # keeps logarithms finite
+
+# Where a link's path is looked at, for ink and for the inside of a shape.
+_FOR_INK, _FOR_INSIDE = np.linspace(0.05, 0.95, 8), np.linspace(0.02, 0.98, 25)
 
 
 def propose_links(
     fragments: Fragments, ends: Ends, kernel: KernelFunction, tuning: Tuning
 ) -> Links:
     """Each end's possible continuations, scored by what the two ends show."""
-    a, b = _pairs(fragments, ends, tuning)
-    distance, reach = np.abs(ends.z[b] - ends.z[a]), _reach(ends, a, b, tuning)
-    meet = (fragments.junction[a] == fragments.junction[b]) & (fragments.junction[a] >= 0)
-    off_a, off_b = _bearings(ends, a, b, tuning)
-    facing = (np.maximum(np.abs(off_a), np.abs(off_b)) < HALF_FAN) & (distance < FARTHEST * reach)
-    # A fragment closes on itself only round a bend, never by turning back.
-    facing &= (a ^ 1 != b) | (ends.length[a] > 1.5 * distance + 3 * ends.width[a])
-    rows = np.flatnonzero(facing | (meet & ((a ^ 1 != b) | (ends.length[a] > 3 * ends.width[a]))))
-    a, b, distance, reach, meet = a[rows], b[rows], distance[rows], reach[rows], meet[rows]
+    pairs = find_pairs(fragments, ends, tuning)
+    a, b = pairs.a, pairs.b
+    bare = 1 - _ink_cover(fragments, ends, pairs)
+    from_fork = (fragments.arms[a] > 2) | (fragments.arms[b] > 2)
 
-    bare = 1 - _ink_cover(fragments, ends, a, b, meet)
-    gap = distance * (bare + INKED * (1 - bare))
-    fit, fall = _kernel_terms(kernel, distance / reach, off_a[rows], off_b[rows], gap / reach)
-    # Over ink, misfit is more often the tracing's fault than a sign of two curves.
-    unbroken = (bare < BARE) | (distance < tuning.nick * (ends.width[a] + ends.width[b] + 2) / 2)
-    fit = np.where(unbroken, -tuning.tail * np.log1p(-fit / tuning.tail), fit)
-    prior = np.where(meet, tuning.junction, tuning.overlap)
-    score = prior + (tuning.gap - prior) * np.minimum(bare / BARE, 1) + fit + tuning.distance * fall
-    score -= np.log(_slack(ends, a, tuning) * _slack(ends, b, tuning))
-    score -= BURIED * _buried(fragments, ends, a, b)
-    arms, stub = fragments.arms, _stubs(fragments, ends, tuning)
-    score -= tuning.stem * (bare > BARE) * ((arms[a] > 2) | (arms[b] > 2))
-    place = fragments.junction + 1
-    bent = meet & (np.bincount(place, ~stub)[place[a]] == 2)
-    score = np.where(bent & (stub[a] | stub[b]), np.minimum(score, tuning.corner / 2), score)
-    corner = bent & ~stub[a] & ~stub[b] & (score < tuning.corner)
-    score = np.where(corner, tuning.corner, score) - _unlikeness(fragments, ends, a, b, tuning)
-    kind = np.where(corner, LinkKind.CORNER, LinkKind.CONTINUE)
+    score = _continuity(ends, pairs, bare, kernel, tuning)
+    score -= BURIED * _buried(fragments, ends, pairs)
+    score -= tuning.stem * (bare > BARE) * from_fork
+    score, kind = _with_corners(fragments, ends, pairs, score, tuning)
+    score -= _unlikeness(fragments, ends, pairs, tuning)
     return Links(a, b, kind, score)[np.flatnonzero(score > HOPELESS)]
 
 
-def _reach(ends: Ends, a: np.ndarray, b: np.ndarray, tuning: Tuning) -> np.ndarray:
-    if tuning.reach_px is not None:
-        return np.full(len(a), tuning.reach_px)
-    width = (ends.width[a] + ends.width[b]) / 2 + 1
-    support = 2 / (1 / (ends.length[a] + 1) + 1 / (ends.length[b] + 1))
-    ruled = np.minimum(ends.ruled[a], ends.ruled[b])
-    return tuning.reach * width + tuning.reach_growth * support + tuning.ruled * ruled
-
-
-def _pairs(fragments: Fragments, ends: Ends, tuning: Tuning) -> tuple[np.ndarray, np.ndarray]:
-    """Each end with those nearest to a place just ahead of it and, if it can bridge, far ahead."""
-    every = np.flatnonzero(np.repeat(~fragments.runs.closed, 2))
-    if not len(every):
-        return every, every
-    loose = every[fragments.arms[every] < 3]
-    looking = np.concatenate([every, loose])
-    ahead = np.concatenate([0 * every, 0.8 * _reach(ends, loose, loose, tuning)])
-    places = ends.z[looking] + ahead * ends.heading[looking]
-    tree = cKDTree(as_xy(ends.z[every]), balanced_tree=False, compact_nodes=False)
-    count = min(tuning.rivals, len(every))
-    a, b = np.repeat(looking, count), every[tree.query(as_xy(places), count)[1].ravel()]
-    keys = np.sort((np.minimum(a, b) * len(ends.z) + np.maximum(a, b))[a != b])
-    return np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(ends.z))
-
-
-def _stubs(fragments: Fragments, ends: Ends, tuning: Tuning) -> np.ndarray:
-    """Which ends are of the stub that thinning leaves in a sharp corner, and no third arm."""
-    arms = fragments.arms
-    return (
-        (arms == 3)
-        & (arms[np.arange(len(arms)) ^ 1] == 0)
-        & (ends.length < tuning.stub * (ends.width + 0.7))
-    )
-
-
-def _slack(ends: Ends, end: np.ndarray, tuning: Tuning) -> np.ndarray:
-    """How much the doubt in an end's heading widens the kernel's own blur."""
-    return np.hypot(1, ends.doubt[end] / tuning.angle_blur)
-
-
-def _bearings(
-    ends: Ends, a: np.ndarray, b: np.ndarray, tuning: Tuning
-) -> tuple[np.ndarray, np.ndarray]:
-    """How far each end must turn to face the other, beyond what its curvature foretells."""
-    chord = ends.z[b] - ends.z[a]
-    # Ends that almost touch give the chord no direction: take it from their headings.
-    chord = chord + (ends.heading[a] - ends.heading[b]) * 0.75
-
-    def off(end: np.ndarray, toward: np.ndarray) -> np.ndarray:
-        seen = np.angle(toward * np.conj(ends.heading[end]))
-        foretold = np.arcsin(np.clip(ends.curvature[end] * np.abs(toward) / 2, -0.95, 0.95))
-        return (seen - foretold) / _slack(ends, end, tuning)
-
-    return off(a, chord), off(b, -chord)
+def _continuity(
+    ends: Ends, pairs: Pairs, bare: np.ndarray, kernel: KernelFunction, tuning: Tuning
+) -> np.ndarray:
+    """The score of a perfect link of its sort, plus log Γ. `bare` is its share off the ink."""
+    a, b = pairs.a, pairs.b
+    on_ink = np.where(pairs.meet, tuning.junction, tuning.overlap)
+    perfect = on_ink + (tuning.gap - on_ink) * np.minimum(bare / BARE, 1)
+    fit, fall = _kernel_terms(kernel, pairs, gap=pairs.distance * (bare + INKED * (1 - bare)))
+    # Over ink, misfit is more often the tracing's fault than a sign of two curves.
+    nick = tuning.nick * (ends.width[a] + ends.width[b] + 2) / 2
+    unbroken = (bare < BARE) | (pairs.distance < nick)
+    fit = np.where(unbroken, -tuning.tail * np.log1p(-fit / tuning.tail), fit)
+    leeway = slack(ends, tuning)  # a kernel that is widened by doubt is lower by as much
+    return perfect + fit + tuning.distance * fall - np.log(leeway[a] * leeway[b])
 
 
 def _kernel_terms(
-    kernel: KernelFunction,
-    distance: np.ndarray,
-    off_a: np.ndarray,
-    off_b: np.ndarray,
-    gap: np.ndarray,
+    kernel: KernelFunction, pairs: Pairs, gap: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """log Γ in two parts: its fall from the axis at this distance, and its fall along the gap."""
-    distance, zero = np.minimum(distance, FARTHEST), np.zeros(2 * len(gap) + 1)
-    off = np.concatenate([off_a, off_b])
-    pose = np.tile(distance, 2) * np.exp(1j * off)
-    turn = np.concatenate([off_a - off_b, off_b - off_a, zero])
-    ahead = np.concatenate([pose.real, distance, np.clip(gap, 0.1, FARTHEST), [0.1]])
-    values = np.asarray(kernel(ahead, np.concatenate([pose.imag, zero]), turn)) + TINY
-    there, back, on_axis, across = values[:-1].reshape(4, -1)
-    fit = np.log((there + back) / (2 * on_axis))
-    return np.minimum(fit, 0), np.minimum(np.log(across / values[-1]), 0)
+    distance, turn = np.minimum(pairs.distance / pairs.reach, FARTHEST), pairs.off_a - pairs.off_b
+    gap = np.clip(gap / pairs.reach, NEAREST, FARTHEST)
+    # One call: b as a sees it, a as b sees it, and three distances straight ahead.
+    seen = np.tile(distance, 2) * np.exp(1j * np.concatenate([pairs.off_a, pairs.off_b]))
+    poses = np.concatenate([seen, distance, gap, [NEAREST]])
+    turns = np.concatenate([turn, -turn, np.zeros(2 * len(gap) + 1)])
+    values = kernel(poses.real, poses.imag, turns) + TINY
+    (there, back, on_axis, past_gap), nearest = values[:-1].reshape(4, -1), values[-1]
+    fit, fall = np.log((there + back) / (2 * on_axis)), np.log(past_gap / nearest)
+    return np.minimum(fit, 0), np.minimum(fall, 0)
 
 
-def _ink_cover(
-    fragments: Fragments, ends: Ends, a: np.ndarray, b: np.ndarray, meet: np.ndarray
-) -> np.ndarray:
+def _ink_cover(fragments: Fragments, ends: Ends, pairs: Pairs) -> np.ndarray:
     """The share of each link's path that lies on ink."""
     if fragments.footprint is None or fragments.kind != "line":
-        return meet.astype(float)
-    t = np.linspace(0.05, 0.95, 8)[:, None]
-    path = bridge(ends.z[a], ends.heading[a], ends.z[b], ends.heading[b], t)
-    return at(fragments.footprint.ink, path).mean(0)
+        return pairs.meet.astype(float)
+    return at(fragments.footprint.ink, ends.paths(pairs.a, pairs.b, _FOR_INK)).mean(0)
 
 
-def _buried(fragments: Fragments, ends: Ends, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def _buried(fragments: Fragments, ends: Ends, pairs: Pairs) -> np.ndarray:
     """Whether a link between edges runs through the inside of a shape, where no edge can be."""
     if fragments.inside is None:
-        return np.zeros(len(a), bool)
-    t = np.linspace(0.02, 0.98, 25)[:, None]
-    path = bridge(ends.z[a], ends.heading[a], ends.z[b], ends.heading[b], t)
-    return at(fragments.inside, path).max(0)
+        return np.zeros(len(pairs.a), bool)
+    return at(fragments.inside, ends.paths(pairs.a, pairs.b, _FOR_INSIDE)).max(0)
 
 
-def _unlikeness(
-    fragments: Fragments, ends: Ends, a: np.ndarray, b: np.ndarray, tuning: Tuning
-) -> np.ndarray:
+def _with_corners(
+    fragments: Fragments, ends: Ends, pairs: Pairs, score: np.ndarray, tuning: Tuning
+) -> tuple[np.ndarray, np.ndarray]:
+    """The scores and kinds, once a junction of two arms may be turned at a corner's fixed score.
+
+    The stub that thinning leaves in a sharp corner is no third arm, and is kept from winning.
+    """
+    a, b, arms = pairs.a, pairs.b, fragments.arms
+    far_end_free = arms[np.arange(len(arms)) ^ 1] == 0
+    stub = (arms == 3) & far_end_free & (ends.length < tuning.stub * (ends.width + STUB_PX))
+    place = fragments.junction + 1
+    two_arms = pairs.meet & (np.bincount(place, ~stub)[place[a]] == 2)
+    into_stub = stub[a] | stub[b]
+    corner = two_arms & ~into_stub & (score < tuning.corner)
+    score = np.where(two_arms & into_stub, np.minimum(score, tuning.corner / 2), score)
+    kind = np.where(corner, LinkKind.CORNER, LinkKind.CONTINUE)
+    return np.where(corner, tuning.corner, score), kind
+
+
+def _unlikeness(fragments: Fragments, ends: Ends, pairs: Pairs, tuning: Tuning) -> np.ndarray:
+    """What a link loses where its ends look different, or taper as if to stop."""
+    a, b = pairs.a, pairs.b
     width = np.log((ends.width[a] + 1) / (ends.width[b] + 1)) ** 2
     colour = ((ends.colour[a] - ends.colour[b]) ** 2).sum(1)
+    strength = np.abs(np.log((ends.strength[a] + TINY) / (ends.strength[b] + TINY)))
     # Two ends of one edge look in opposite directions, so their signs differ.
     agreement = ends.sign[a] * ends.sign[b] * (-1 if fragments.kind == "edge" else 1)
     taper = np.maximum(ends.taper - BLUNT, 0)
+    taper *= np.where(fragments.arms > 2, tuning.junction_taper, tuning.taper)
     return (
         tuning.width * width
         + tuning.colour * colour
-        + tuning.strength * np.abs(np.log((ends.strength[a] + TINY) / (ends.strength[b] + TINY)))
+        + tuning.strength * strength
         + tuning.sign * np.maximum(-agreement, 0)
-        + np.where(fragments.arms[a] > 2, tuning.junction_taper, tuning.taper) * taper[a]
-        + np.where(fragments.arms[b] > 2, tuning.junction_taper, tuning.taper) * taper[b]
+        + taper[a]
+        + taper[b]
     )

@@ -5,13 +5,17 @@ Fragment f has two ends: 2f at its first point and 2f + 1 at its last, so `end ^
 
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from grouping.curves.completion import bridge
 from grouping.curves.runs import Runs
 from grouping.graph.tuning import LINES, Tuning
 from grouping.records import Points, as_xy
+
+FRAME_WIDTHS, FRAME_PX = 1.5, 2.0  # a line that ends this near the picture's frame runs out of it
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,26 @@ class Fragments:
         )
         return replace(self, points=points, centre=centre @ (1, 1j))
 
+    def meet(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Whether the ends `a` and `b` are arms of one junction."""
+        return (self.junction[a] == self.junction[b]) & (self.junction[a] >= 0)
+
     @property
+    def traced(self) -> bool:
+        """Whether these are stretches of curve, and not lone points that stand for some."""
+        return self.kind in ("line", "edge")
+
+    @property
+    def held(self) -> np.ndarray:
+        """A row a fragment: whether each of its two ends is at a junction."""
+        return (self.junction >= 0).reshape(-1, 2)
+
+    @property
+    def open_ends(self) -> np.ndarray:
+        """For each end, whether it is one: a ring has none."""
+        return np.repeat(~self.runs.closed, 2)
+
+    @cached_property
     def arms(self) -> np.ndarray:
         """For each end, the number of ends at its junction; 0 if it is free."""
         count = np.bincount(self.junction + 1, minlength=1)
@@ -93,6 +116,10 @@ class Ends:
     sign: np.ndarray  # of the contrast, looking outward
     length: np.ndarray  # of its fragment
     ruled: np.ndarray  # about the same if that is dead straight, and near 0 if not
+
+    def paths(self, a: np.ndarray, b: np.ndarray, t: np.ndarray) -> np.ndarray:
+        """The paths from the ends `a` to the ends `b`: a row for each `t`, from 0 to 1."""
+        return bridge(self.z[a], self.heading[a], self.z[b], self.heading[b], t[:, None])
 
 
 class LinkKind(IntEnum):
@@ -140,11 +167,12 @@ class Graph:
     def loose_ends(self) -> np.ndarray:
         """The ends that meet no other, but for those that the picture's frame cuts off."""
         ends, fragments = self.ends, self.fragments
-        loose = (fragments.junction < 0) & np.repeat(~fragments.runs.closed, 2)
+        loose = (fragments.junction < 0) & fragments.open_ends
         if fragments.footprint is not None:
             rows, columns = fragments.footprint.ink.shape
             x, y = ends.z.real, ends.z.imag
-            loose &= np.minimum.reduce([x, y, columns - x, rows - y]) > 1.5 * ends.width + 2
+            inset = np.minimum.reduce([x, y, columns - x, rows - y])
+            loose &= inset > FRAME_WIDTHS * ends.width + FRAME_PX
         return np.flatnonzero(loose)
 
     @property

@@ -9,14 +9,17 @@ from dataclasses import replace
 import numpy as np
 
 from grouping.curves.chains import Curves
-from grouping.graph.ends import trails_along
 from grouping.graph.records import Graph, LinkKind, Links
+from grouping.graph.trails import trails_along
 
 # Lengths are in units of the line's width plus 1 px.
 SPAN = 8.0  # behind each end
 PERSISTENCE = 10.0  # over which curvature changes
 SWAY = 2.8  # the offset's standard deviation
-JITTER = 0.1  # that of a traced point
+JITTER = 0.1  # that of a traced point, which is shared with those about a unit away...
+OWN_JITTER = 0.2  # ...and the variance that is a point's own, as a share of that
+OFFSET, SLOPE = 10.0, 0.25  # variances that leave the chord's own place and direction free
+BACKWARD = 0.3  # a longer step against the chord doubles back, and is no function of it
 SMOOTH = 1.5  # the usual log odds, below which an image's lines are too crooked to be judged so
 WORST = -15.0  # log odds; a worse fit is a kink, and no more damning
 WEIGHT, KERNEL_WEIGHT = 0.4, 0.7  # of this evidence, and of the score, which shares some of it
@@ -51,8 +54,8 @@ def joint_log_odds(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     arc -= arc.mean(1, keepdims=True)
     apart = (arc[:, :, None] - arc[:, None]) ** 2
     covariance = SWAY**2 * np.exp(-apart / (2 * PERSISTENCE**2))
-    covariance += 10 + 0.25 * arc[:, :, None] * arc[:, None]  # any offset, and any slope
-    covariance += JITTER**2 * (np.exp(-apart / 2) + 0.2 * np.eye(z.shape[1]))
+    covariance += OFFSET + SLOPE * arc[:, :, None] * arc[:, None]
+    covariance += JITTER**2 * (np.exp(-apart / 2) + OWN_JITTER * np.eye(z.shape[1]))
 
     def log_likelihood(part: slice) -> np.ndarray:
         matrix, y = covariance[:, part, part], z.imag[:, part]
@@ -60,5 +63,5 @@ def joint_log_odds(before: np.ndarray, after: np.ndarray) -> np.ndarray:
         return -(misfit + np.linalg.slogdet(matrix)[1]) / 2
 
     odds = log_likelihood(np.s_[:]) - log_likelihood(np.s_[:half]) - log_likelihood(np.s_[half:])
-    doubles_back = (np.diff(z.real) < -0.3).any(1)
+    doubles_back = (np.diff(z.real) < -BACKWARD).any(1)
     return np.where(doubles_back, 2 * WORST, odds)

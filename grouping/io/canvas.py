@@ -7,11 +7,11 @@ from typing import Self
 import cv2
 import numpy as np
 
+from grouping.io.strokes import SHIFT, fixed_point
 from grouping.records import Points, Unit
 
 SIDE = 900  # px, long side
 MARGIN = 30  # px
-_SHIFT = 4  # bits of sub-pixel position in OpenCV's drawing
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,6 @@ class Canvas:
         half = np.clip(SIDE / np.sqrt(len(points)) / 4, 1, 9)
         along = half * np.column_stack([np.cos(points.theta), np.sin(points.theta)])
         centres = (points.xy - self.origin) * self.scale
-        ends = np.stack([centres - along, centres + along], axis=1) * 2**_SHIFT
+        ends = fixed_point(np.stack([centres - along, centres + along], axis=1))
         paper = np.full(self.shape, 255, np.uint8)
-        return cv2.polylines(paper, ends.round().astype(np.int32), False, 0, 1, cv2.LINE_AA, _SHIFT)
+        return cv2.polylines(paper, ends, False, 0, 1, cv2.LINE_AA, SHIFT)

@@ -10,10 +10,10 @@ from typing import BinaryIO
 import numpy as np
 from PIL.Image import DecompressionBombError
 
+from grouping.arrays import grey_if_colourless
 from grouping.errors import InputError
 from grouping.io.decoders import Page, dicom_page, pillow_page, tiff_page
 from grouping.io.formats import HEAD_BYTES, UNREAD_SUFFIXES, format_of
-from grouping.io.pixels import grey_if_colourless
 
 MAX_PIXELS = 120_000_000
 MAX_SIDE = 65_535  # px

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from grouping.io.colours import Colour, colours_apart
-from grouping.io.strokes import dashes, strokes
+from grouping.io.strokes import SHIFT, dashes, fixed_point, strokes
 from grouping.records import Unit
 
 SMALLEST = 480  # px, long side; smaller images are enlarged, or the strokes would hide them
@@ -17,7 +17,6 @@ FAINT = 0.1  # of the top salience, below which a unit is drawn thin, so that te
 CROWD = 300  # units drawn at full strength; any more are a photograph's texture
 CROWD_OPACITY = 0.3
 NUMBERED = 12  # units that get their id written beside them
-_SHIFT = 4  # bits of sub-pixel position in OpenCV's drawing
 _INK = (25, 25, 25)
 
 
@@ -41,12 +40,12 @@ def draw_overlay(
     top = max((unit.salience for unit in units), default=0.0)
 
     def fixed(points: np.ndarray) -> np.ndarray:
-        return np.rint(((points + 0.5) * scale - 0.5) * 2**_SHIFT).astype(np.int32)
+        return fixed_point((points + 0.5) * scale - 0.5)
 
     weakest_first = list(zip(units, colours))[::-1]
     for unit, colour in weakest_first:
         if unit.illusory:
-            tinted = cv2.fillPoly(canvas.copy(), [fixed(unit.points)], colour, cv2.LINE_AA, _SHIFT)
+            tinted = cv2.fillPoly(canvas.copy(), [fixed(unit.points)], colour, cv2.LINE_AA, SHIFT)
             cv2.addWeighted(tinted, TINT, canvas, 1 - TINT, 0, dst=canvas)
     bare = canvas.copy() if len(units) > CROWD else None
     for rank, (unit, colour) in zip(range(len(units), 0, -1), weakest_first):
@@ -57,7 +56,7 @@ def draw_overlay(
         lines = [fixed(line) for line in seen]
         for line in completed:
             lines.extend(fixed(dashes(line, 6 * bold / scale)))
-        cv2.polylines(canvas, lines, False, colour, thickness, cv2.LINE_AA, _SHIFT)
+        cv2.polylines(canvas, lines, False, colour, thickness, cv2.LINE_AA, SHIFT)
     radius = 4 * bold + 1
     for unit, colour in list(zip(units, colours))[:numbered][::-1]:
         if np.ptp(unit.points, axis=0).max() * scale > 4 * radius:  # or it would hide the unit

@@ -88,14 +88,3 @@ def upright(pixels: np.ndarray, orientation: object) -> np.ndarray:
     if orientation in (3, 4, 7, 8):
         pixels = pixels[::-1]
     return pixels
-
-
-def grey_if_colourless(pixels: np.ndarray) -> np.ndarray:
-    """(H, W) where all channels agree, so that a grey picture reads the same however saved."""
-    if pixels.ndim == 2:
-        return pixels
-    # A sparse sample settles nearly every colour picture.
-    for sample in (pixels[::16, ::16], pixels):
-        if any((sample[..., c] != sample[..., 0]).any() for c in range(1, pixels.shape[2])):
-            return pixels
-    return pixels[..., 0]

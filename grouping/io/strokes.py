@@ -8,6 +8,7 @@ import numpy as np
 from grouping.records import Unit
 
 TOLERANCE = 0.15  # px that a simplified line may stray; invisible, and several times fewer points
+SHIFT = 4  # bits of sub-pixel position in OpenCV's drawing
 
 
 def strokes(unit: Unit) -> tuple[list[np.ndarray], list[np.ndarray]]:
@@ -29,6 +30,11 @@ def dashes(line: np.ndarray, period: float) -> np.ndarray:
     count = max(1, round(along[-1] / period))
     at = (np.arange(count)[:, None] + [0.3, 0.5, 0.7]) * along[-1] / count
     return np.stack([np.interp(at, along, line[:, axis]) for axis in (0, 1)], axis=-1)
+
+
+def fixed_point(xy: np.ndarray) -> np.ndarray:
+    """Positions as OpenCV draws them with `SHIFT`."""
+    return np.rint(xy * 2**SHIFT).astype(np.int32)
 
 
 def decimals(scale: float) -> int:

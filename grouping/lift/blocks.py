@@ -29,11 +29,9 @@ def enlarged(result: Result, size: int) -> Result:
     """A small picture's result, for the picture in which each pixel is a block of `size`."""
     if size == 1:
         return result
-    shift, points = (size - 1) / 2, result.points
+    shift = (size - 1) / 2
     units = tuple(unit.scaled(size, shift) for unit in result.units)
-    points = replace(
-        points, xy=points.xy * size + shift, width=points.width * size, arc=points.arc * size
-    )
+    points = result.points.scaled(size, shift)
     labels = result.labels.repeat(size, 0).repeat(size, 1)
     return replace(result, labels=labels, units=units, points=points, zoom=1 / size)
 

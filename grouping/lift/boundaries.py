@@ -6,12 +6,10 @@ surround already holds both tones of an edge, the histogram hardly changes and t
 suppressed.
 """
 
-from typing import Any
-
 import cv2
 import numpy as np
 
-from grouping.lift.tones import blur, reduced
+from grouping.lift.tones import blur, enlarged_by, gradient, reduced
 from grouping.spectral.regions import enclosure
 
 LIGHT_BIN, COLOUR_BIN = 20.0, 10.0  # CIELAB units; narrower bins see fainter edges, and more noise
@@ -23,7 +21,8 @@ PRIOR = 0.02  # added to each bin, so that a few stray pixels are no change
 WEIGHTS = {"light": (0.3, 0.15, 0.3), "colour": (0.1, 0.1, 0.5, 0.3), "texture": (0, 0.6, 0.3, 1)}
 PLACING = (1.0, 0.5, 0.2, 0.0)  # each level's say in where the boundary lies
 FINE, ENCLOSING, SURROUND = 0.3, 0.12, 0.8  # weights: of the finest change, and of the context
-SURROUND_PX = 16.0
+SURROUND_PX = 16.0  # the blur over which other boundaries make a crowd
+FULL_CONTEXT = 0.1  # a fainter change gets less of its context, which must make no edge alone
 CELL_PX = 4  # the context is worked out on cells of this size
 FRAME_PX = 6.0  # scanners and codecs leave edges this near the frame
 
@@ -35,10 +34,11 @@ def boundary_strength(lab: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     fine, broad = np.zeros((2, *shape), np.float32)
     for level in range(len(PLACING)):
         here = [(WEIGHTS[cue][k], tensor) for (cue, k), tensor in tensors.items() if k == level]
-        fine += _enlarged(PLACING[level] * sum(tensor for _, tensor in here), level, shape)
+        placed = np.asarray(PLACING[level] * sum(tensor for _, tensor in here))
+        fine += enlarged_by(placed, 2**level, shape)
         # Square roots add up: each tensor is scaled to the size of its own root.
         roots = sum(w * t / np.sqrt(t[..., 2:] + np.float32(1e-9)) for w, t in here)
-        broad += _enlarged(roots, level, shape)
+        broad += enlarged_by(np.asarray(roots), 2**level, shape)
     size, doubled = cv2.cartToPolar(*cv2.split(fine)[:2])
     across = (broad[..., 0] * fine[..., 0] + broad[..., 1] * fine[..., 1]) / (size + 1e-12)
     return np.sqrt(size), doubled / 2, _in_context((broad[..., 2] + across) / 2, np.sqrt(size))
@@ -48,10 +48,9 @@ def _in_context(local: np.ndarray, fine: np.ndarray) -> np.ndarray:
     """Raise the boundaries that enclose a region, and lower those in a crowd or on the frame."""
     rows, columns = local.shape
     small, _ = reduced(local, local.size // CELL_PX**2 + 1)
-    gain = ENCLOSING * (np.sqrt(enclosure(small)) - 1) - SURROUND * blur(
-        small, SURROUND_PX / CELL_PX
-    )
-    gain = cv2.resize(gain, (columns, rows)) * np.minimum(local / 0.1, 1)
+    crowd = blur(small, SURROUND_PX / CELL_PX)
+    gain = ENCLOSING * (np.sqrt(enclosure(small)) - 1) - SURROUND * crowd
+    gain = cv2.resize(gain, (columns, rows)) * np.minimum(local / FULL_CONTEXT, 1)
     y, x = (
         np.minimum(np.arange(n), np.arange(n)[::-1]).astype(np.float32) for n in (rows, columns)
     )
@@ -80,11 +79,6 @@ def _change_tensors(lab: np.ndarray) -> dict[tuple[str, int], np.ndarray]:
     return tensors
 
 
-def _enlarged(tensor: Any, level: int, shape: tuple[int, ...]) -> np.ndarray:
-    flags, border = cv2.INTER_LINEAR, cv2.BORDER_REPLICATE
-    return cv2.warpAffine(tensor, np.eye(2, 3) * 2**level, shape[1::-1], None, flags, border)
-
-
 def _bins(values: np.ndarray, low: float, high: float, width: float) -> list[np.ndarray]:
     place = (np.clip(values, low, high) - np.float32(low)) / np.float32(width)
     used = range(int(place.min()), int(np.ceil(place.max())) + 1)
@@ -93,7 +87,7 @@ def _bins(values: np.ndarray, low: float, high: float, width: float) -> list[np.
 
 def _texture_bins(light: np.ndarray) -> list[np.ndarray]:
     """The share of the local slope in each of four directions, and a bin for no slope."""
-    dx, dy = (cv2.Sobel(light, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+    dx, dy = gradient(light)
     slopes = [dx * dx, dy * dy, (dx + dy) ** 2 / 2, (dx - dy) ** 2 / 2]
     slopes = [*(s * s for s in slopes), np.full_like(light, TEXTURE_FLOOR**4)]
     total = sum(slopes)
@@ -104,7 +98,7 @@ def _information(bins: list[np.ndarray]) -> np.ndarray:
     xx, yy, xy = np.zeros((3, *bins[0].shape), np.float32)
     for one in bins:
         root = cv2.sqrt(blur(one, SIGMA) + np.float32(PRIOR)).reshape(one.shape)
-        dx, dy = (cv2.Sobel(root, -1, *order, scale=SIGMA / 8) for order in ((1, 0), (0, 1)))
+        dx, dy = gradient(root, SIGMA)
         cv2.accumulateSquare(dx, xx)
         cv2.accumulateSquare(dy, yy)
         cv2.accumulateProduct(dx, dy, xy)

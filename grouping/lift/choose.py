@@ -9,18 +9,20 @@ from grouping.errors import InputError
 from grouping.graph import tuning
 from grouping.graph.records import Fragments
 from grouping.graph.tuning import Tuning
-from grouping.lift.drawing import Drawing, find_ink
+from grouping.lift.drawing import OWN_NOISE, Drawing, find_ink
 from grouping.lift.edges import gabor_edges, photograph_edges
-from grouping.lift.masks import fill_pinholes, part_shapes, traceable_borders
+from grouping.lift.masks import fill_pinholes, traceable_borders
 from grouping.lift.outlines import trace_outlines
 from grouping.lift.patches import find_patches, is_field
+from grouping.lift.shapes import part_shapes
 from grouping.lift.strokes import drawn_lines, filtered_lines
 from grouping.lift.survey import survey
-from grouping.lift.tones import grey_of, two_tone, unit_range
+from grouping.lift.tones import grey_of, square, two_tone, unit_range
 
 SIGNS = {"lines": 0, "dark-lines": -1, "bright-lines": 1}
 BULKY = 0.04  # of the image's side: a line of this radius is tested for shading as shapes are
 SHADED = 0.06  # filled shapes whose contrast varies more than this are things, not paint
+RIM_PX = 3  # of a shape, where its edge's blur would pass for shading
 
 
 @dataclass(frozen=True)
@@ -83,10 +85,10 @@ def _shaded(shapes: np.ndarray, drawing: Drawing) -> bool:
     """Whether the insides of the shapes hold more than one tone each."""
     if drawing.contrast is None:
         return False
-    inside = cv2.erode(shapes.view(np.uint8), np.ones((7, 7), np.uint8)).view(bool)
+    inside = cv2.erode(shapes.view(np.uint8), square(RIM_PX)).view(bool)
     if not inside.any():
         return False
     part = cv2.connectedComponents(inside.view(np.uint8))[1][inside] - 1
     contrast = drawing.contrast[inside]
     deviation = contrast - (np.bincount(part, contrast) / np.bincount(part))[part]
-    return bool(deviation.std() > SHADED * contrast.mean() + 1.5 * drawing.noise)
+    return bool(deviation.std() > SHADED * contrast.mean() + OWN_NOISE * drawing.noise)

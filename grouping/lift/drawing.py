@@ -6,7 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from grouping.lift.tones import blur, grey_of, reduced, sample
+from grouping.lift.tones import blur, grey_of, reduced, sample, square
 from grouping.records import Points
 
 # These are shares of the strongest ink's contrast.
@@ -15,9 +15,13 @@ SMOOTH_ABOVE = 0.02  # noise that is worth blurring away
 GRAINY_ABOVE = 0.02  # noise, after blurring, in which the filter bank finds lines better
 UNEVEN_ABOVE = 0.02  # of the ground, beyond its noise
 NOISE_MARGIN = 5.0  # standard deviations that ink stands above the noise
-BLUR_PX = 1.0  # which cuts white noise by 3.5
+OWN_NOISE = 1.5  # standard deviations by which an even tone may vary, since the noise is a guess
+BLUR_PX, BLUR_GAIN = 1.0, 3.5  # the blur, and the factor by which it cuts white noise
+NEARBY_PX = 2  # ink is judged against the strongest this near; more loses faint lines beside bold
 FRAME, FRAME_STRENGTH = 0.04, 0.25  # the share of the picture's size, and a frame's strength
+FRAME_SLANT = 0.05  # radians between a frame and the border
 LEVELLING_PIXELS = 4096
+GROUND_SHARE = 0.6  # of the pixels, which the slope is fitted to; the rest may be ink
 MAD_TO_SD = 1.4826
 
 
@@ -40,7 +44,7 @@ class Drawing:
         size = np.array(self.ink.shape[::-1])
         near = np.minimum(points.xy, size - 1 - points.xy) < FRAME * size
         across = np.abs(np.column_stack([np.cos(points.theta), np.sin(points.theta)]))
-        return np.where((near & (across < 0.05)).any(1), FRAME_STRENGTH, 1.0)
+        return np.where((near & (across < FRAME_SLANT)).any(1), FRAME_STRENGTH, 1.0)
 
 
 def find_ink(tones: np.ndarray) -> Drawing:
@@ -51,7 +55,7 @@ def find_ink(tones: np.ndarray) -> Drawing:
     grey = grey_of(tones)
     noise = _spread(sample(grey[:, 1:] - grey[:, :-1])) / np.sqrt(2) if grey.shape[1] > 1 else 0.0
     if noise > SMOOTH_ABOVE * peak:
-        tones, noise = blur(tones, BLUR_PX), noise / 3.5
+        tones, noise = blur(tones, BLUR_PX), noise / BLUR_GAIN
         grey = grey_of(tones)
     contrast = cv2.absdiff(tones, (*np.broadcast_to(ground, 3).tolist(), 0))
     if contrast.ndim == 3:
@@ -59,8 +63,8 @@ def find_ink(tones: np.ndarray) -> Drawing:
     peak = float(contrast.max())
 
     floor = max(NOISE_MARGIN * noise, FAINTEST * peak)
-    ink = contrast > np.maximum(cv2.dilate(contrast, np.ones((5, 5), np.uint8)) / 2, floor)
-    plain = _spread(sample(grey)) <= 1.5 * noise + UNEVEN_ABOVE * peak
+    ink = contrast > np.maximum(cv2.dilate(contrast, square(NEARBY_PX)) / 2, floor)
+    plain = _spread(sample(grey)) <= OWN_NOISE * noise + UNEVEN_ABOVE * peak
     grainy = noise > GRAINY_ABOVE * peak
     return Drawing(
         ink, 0, tones, contrast, float(np.mean(ground)), bool(plain), bool(grainy), noise
@@ -78,7 +82,7 @@ def _levelled(tones: np.ndarray) -> np.ndarray:
     terms, fitted = terms[:, [0, 1, 2, 3, 4, 6]], np.median(values, axis=0)
     for _ in range(8):  # each fit is to the pixels that lay nearest to the one before
         misfit = np.abs(values - fitted).sum(1)
-        near = misfit <= np.quantile(misfit, 0.6)
+        near = misfit <= np.quantile(misfit, GROUND_SHARE)
         fitted = terms @ np.linalg.lstsq(terms[near], values[near])[0]
     slope = (fitted - fitted.mean(0)).astype(np.float32).reshape(small.shape)
     return tones - cv2.resize(slope, tones.shape[1::-1])

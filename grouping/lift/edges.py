@@ -20,6 +20,9 @@ FULL, FAINTEST = 0.55, 0.08  # boundary strengths: of a flawless edge, and the l
 # Strength is the contrast to this power, so that a short firm edge outranks a long faint one.
 POWER = 5.0
 GABOR_WAVELENGTHS = (4.0, 5.7, 8.0, 11.3, 16.0)  # px
+LEAST_PEAK = 0.05  # energy that counts as full strength at least, so that a flat picture has none
+SIDE_PX = 2  # from an edge, where the tones of its two sides are read
+MOST_SHIFT_PX = 0.7  # of a point toward its crest: half a pixel's diagonal
 
 
 def photograph_edges(tones: np.ndarray, region: np.ndarray | None) -> Fragments:
@@ -34,7 +37,7 @@ def gabor_edges(grey: np.ndarray, region: np.ndarray | None) -> Fragments:
     small, pixel = reduced(grey, WORKING_PIXELS)
     cells = gabor_energy(small, wavelengths=GABOR_WAVELENGTHS)
     energy = blur(cells.energy, 1.0)
-    strength = energy / max(float(energy.max()), 0.05)
+    strength = energy / max(float(energy.max()), LEAST_PEAK)
     across = cells.theta + np.float32(np.pi / 2)
     return _traced(small, energy, across, strength, region).rescaled(pixel)
 
@@ -49,26 +52,24 @@ def _traced(
     y, x = np.nonzero(strength > FAINTEST / FULL)
     z, normal = x + 1j * y, np.exp(1j * across[y, x])
     crest = np.zeros(height.shape, bool)
-    crest[y, x] = (height[y, x] > between(height, z + normal)) & (
-        height[y, x] >= between(height, z - normal)
-    )
+    own = height[y, x]
+    crest[y, x] = (own > between(height, z + normal)) & (own >= between(height, z - normal))
     if region is not None:
-        crest &= (
-            cv2.resize(region.view(np.uint8), crest.shape[::-1], None, 0, 0, cv2.INTER_AREA) > 0
-        )
+        inside = cv2.resize(region.view(np.uint8), crest.shape[::-1], interpolation=cv2.INTER_AREA)
+        crest &= inside > 0
     fragments = untangle(trace_mask(fill_pinholes(crest)))
 
     z, normal = fragments.points.z, 1j * np.exp(1j * fragments.points.theta)
     left, middle, right = between(height, z + normal * np.array([[-1], [0], [1]]))
     top = (right - left) / np.maximum(2 * (2 * middle - left - right), 1e-9)  # of their parabola
-    z = z + normal * fragments.runs.smooth(np.clip(top, -0.7, 0.7), 1)
-    grey = grey_of(tones)
+    z = z + normal * fragments.runs.smooth(np.clip(top, -MOST_SHIFT_PX, MOST_SHIFT_PX), 1)
+    grey, ahead, behind = grey_of(tones), z + SIDE_PX * normal, z - SIDE_PX * normal
     points = replace(
         fragments.points,
         xy=as_xy(z),
         width=np.ones(len(z)),
         strength=np.minimum(at(strength, z).astype(float), 1) ** POWER,
-        colour=(colours_at(tones, z + 2 * normal) + colours_at(tones, z - 2 * normal)) / 2,
-        sign=np.sign(at(grey, z + 2 * normal) - at(grey, z - 2 * normal)).astype(float),
+        colour=(colours_at(tones, ahead) + colours_at(tones, behind)) / 2,
+        sign=np.sign(at(grey, ahead) - at(grey, behind)).astype(float),
     )
     return replace(fragments, kind="edge", points=points, footprint=None)

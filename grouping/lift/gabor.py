@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from grouping.errors import InputError
+from grouping.lift.tones import enlarged_by
 
 ENVELOPE = 0.4  # σ in wavelengths: more tunes orientation more sharply and position less
 ORIENTATIONS = 8  # over half a turn; their spacing is the tuning's standard deviation
@@ -48,13 +49,7 @@ def gabor_energy(grey: np.ndarray, *, wavelengths: tuple[float, ...] = WAVELENGT
         halving_variance = (1 - scale**-2) / 3
         found = _strongest(level, wavelength / scale, halving_variance)
         if scale > 1:
-            found = cv2.warpAffine(
-                found,
-                np.eye(2, 3) * scale,
-                grey.shape[::-1],
-                flags=cv2.INTER_CUBIC,
-                borderMode=cv2.BORDER_REPLICATE,
-            )
+            found = enlarged_by(found, scale, grey.shape, cv2.INTER_CUBIC)
         stronger = found[..., 0] > best[..., 0]
         cv2.copyTo(found, stronger.view(np.uint8), best)
         best_wavelength[stronger] = wavelength

@@ -13,13 +13,13 @@ from grouping.graph.records import Fragments
 from grouping.kernels import KernelFunction
 from grouping.lift.choose import Layer
 from grouping.lift.patches import spaced
-from grouping.lift.skeleton import tangents
 from grouping.records import Points, Result, as_xy
 
 # Points are magnified until they lie this many px apart: along curves, and in a sparse field.
 ALONG_PX, SPARSE_PX = 2.0, 16.0
 IN_LINE = 0.6  # radians: on a curve, a point's nearest neighbour lies this near its tangent...
 ON_CURVES = 0.7  # ...for this share of the points; at random it is 0.38
+MEMBER = 1.25  # spacings, in place and direction together, that a point may lie off its unit
 LARGEST_CANVAS = 1 << 26  # pixels of labels that are made unasked
 
 
@@ -31,21 +31,20 @@ def given_points(
     points = spaced(points[np.sort(first)])
     dense = _on_curves(points)
     zoom = (ALONG_PX if dense else SPARSE_PX) / points.width[0] if len(points) else 1.0
-    points = replace(points, xy=points.xy * zoom, width=points.width * zoom, arc=points.arc * zoom)
+    points = points.scaled(zoom)
     fragments = Fragments.apart("patches", points)
     if not dense:
         return zoom, Layer("points", fragments, tuning.PATCHES)
     if contract:
         curves = string_curves(link(fragments, tuning.SAMPLES, kernel))
         z = curves.runs.smooth(curves.z, 2)
-        theta, arc = tangents(curves.runs, z, 2)
+        theta, arc = curves.runs.tangents(z, 2), curves.runs.arcs(z)
         points = points[curves.last_point]
         theta = np.where(curves.runs.sizes[curves.runs.owner] > 1, theta, points.theta)
         points = replace(points, xy=as_xy(z), theta=theta, arc=arc)
         fragments = Fragments.apart("line", points, curves.runs)
-    return zoom, Layer(
-        "points", replace(fragments, kind="line"), replace(tuning.LINES, induces=False)
-    )
+    lines = replace(fragments, kind="line")
+    return zoom, Layer("points", lines, replace(tuning.LINES, induces=False))
 
 
 def as_given(result: Result, points: Points, zoom: float, shape: tuple[int, int] | None) -> Result:
@@ -62,7 +61,7 @@ def as_given(result: Result, points: Points, zoom: float, shape: tuple[int, int]
 
 
 def _members(result: Result, points: Points, zoom: float) -> np.ndarray:
-    """The unit that passes through each point, in its direction; 0 if none does."""
+    """The unit that passes through each point, or 0. Where several do, direction decides."""
     if not result.units:
         return np.zeros(len(points), np.int32)
 
@@ -71,9 +70,13 @@ def _members(result: Result, points: Points, zoom: float) -> np.ndarray:
 
     runs = Runs.of_sizes(np.array([len(u.points) for u in result.units]))
     z = np.concatenate([u.points for u in result.units]) @ (1, 1j)
-    tree = cKDTree(lifted(z, tangents(runs, z, 1)[0]))
-    distance, row = tree.query(lifted(points.z * zoom, points.theta))
-    return np.where(distance < 1.25 * ALONG_PX, runs.owner[row] + 1, 0).astype(np.int32)
+    theta = runs.tangents(z, 1)
+    distance, row = cKDTree(lifted(z, theta)).query(lifted(points.z * zoom, points.theta))
+    # Of several orientations at one place, a unit holds only those that run along it.
+    _, place, sharing = np.unique(points.z, return_inverse=True, return_counts=True)
+    across = (sharing[place] > 1) & (np.abs(np.sin(points.theta - theta[row])) > np.sin(IN_LINE))
+    near = distance < MEMBER * ALONG_PX
+    return np.where(near & ~across, runs.owner[row] + 1, 0).astype(np.int32)
 
 
 def _on_curves(points: Points) -> bool:

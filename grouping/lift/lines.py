@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from grouping.lift.bank import oriented_strips, widths_between
-from grouping.lift.tones import blur, disc, sample
+from grouping.lift.tones import blur, disc, sample, square
 
 # The filters' length in widths, for clear lines and for faint ones. More averages noise away,
 # and blurs bends and ends.
@@ -14,6 +14,10 @@ ELONGATION, FAINT_ELONGATION = 1.3, 2.5
 CLEAR = 2.4  # times the ground's own response, which the strongest lines reach if they are clear
 LOW, HIGH = 1.0, 1.55  # in the same unit: where a line goes on, and where it starts
 FAINTEST = 0.12  # of the strongest lines' response; less is a stain beside them
+NO_STRENGTH = 0.8  # times the ground's response; a line has full strength at one more
+LEAST_STRENGTH = 0.05  # so that the faintest stretch of a line still adds to its length
+FAINT_BORDER = 0.6  # of the response on its crest, where a faint line's border is drawn
+SURROUND = 0.7  # widths: the blur that gives a clear line's surround
 SHARPEN = 2.0  # of the contrast; more parts lines that run close, and hollows wide ones
 CREST = 1.55  # of the bank's response, which the sharpened contrast must reach
 NEARBY = 0.85  # of the strongest response within two widths, below which that bar does not sink
@@ -43,7 +47,7 @@ def find_ridges(image: np.ndarray, width: float) -> Ridges:
     ground = max(ground, FAINTEST * top)
     crest = cv2.dilate(response, disc(min(width / 2, 4)))
     if faint:
-        excess = response - np.maximum(0.6 * crest, LOW * ground)
+        excess = response - np.maximum(FAINT_BORDER * crest, LOW * ground)
     else:
         excess = np.minimum(_above_bar(image, width, response, crest), 4 * (crest - LOW * ground))
 
@@ -51,7 +55,8 @@ def find_ridges(image: np.ndarray, width: float) -> Ridges:
     ink = cv2.resize(excess, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC) > 0
     count, part = cv2.connectedComponents(ink.view(np.uint8))
     seeded = np.bincount(part[::zoom, ::zoom][response > HIGH * ground], minlength=count) > 0
-    return Ridges(ink & seeded[part], zoom, np.clip(crest / ground - 0.8, 0.05, 1), faint)
+    strength = np.clip(crest / ground - NO_STRENGTH, LEAST_STRENGTH, 1)
+    return Ridges(ink & seeded[part], zoom, strength, faint)
 
 
 def _response(
@@ -71,9 +76,9 @@ def _above_bar(
     image: np.ndarray, width: float, response: np.ndarray, crest: np.ndarray
 ) -> np.ndarray:
     """How far the sharpened contrast with the surround exceeds that of a line's border."""
-    window = np.ones((2 * round(2 * width) + 1,) * 2, np.uint8)
-    floor = cv2.morphologyEx(blur(image, 0.7 * width), cv2.MORPH_OPEN, window)
+    window = square(round(2 * width))
+    floor = cv2.morphologyEx(blur(image, SURROUND * width), cv2.MORPH_OPEN, window)
     contrast = blur(image, GRAIN_PX + width / 10) - floor
-    contrast += SHARPEN * (contrast - blur(contrast, 0.7 * width))
+    contrast += SHARPEN * (contrast - blur(contrast, SURROUND * width))
     # Past a line's end the response fades while noise does not, so the bar is set more widely.
     return contrast - CREST * np.maximum(crest, NEARBY * cv2.dilate(response, window))

@@ -11,7 +11,6 @@ from grouping.graph.junctions import trim
 from grouping.graph.records import Fragments
 from grouping.lift.drawing import Drawing
 from grouping.lift.masks import find_borders
-from grouping.lift.skeleton import tangents
 from grouping.lift.tones import at, between, disc, grey_of
 from grouping.records import Points, as_xy
 
@@ -20,27 +19,26 @@ LEAST_SPAN_PX = 4
 RAMPS = 1.6  # the least span in widths of the edge's ramp, since blur rounds corners
 BLUNTEST = 0.4  # radians, the least turn of a corner...
 JAG_PX = 2.6  # ...and over the span, the turn that pixel steps can feign
-INSIDE_PX = 3
+INSIDE_PX = 3  # a link between edges that runs deeper into a shape is buried in it
+DEEP_PX = 8  # inside an edge, where its blur has died away
+SHORTEST_PX = 8  # a shorter border is that of a speck or a pinhole
 
 
 def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
     """The outlines of the `shapes` among a drawing's ink, between ink and ground."""
     borders = find_borders(shapes)
-    runs, _ = borders.runs.select(long := (borders.runs.sizes >= 8)[borders.runs.owner])
-    pixel = borders.z[long]
-    theta, _ = tangents(runs, pixel, 2)
-    outward = 1j * np.exp(1j * theta)
+    long = (borders.runs.sizes >= SHORTEST_PX)[borders.runs.owner]
+    runs, pixel = borders.runs.select(long)[0], borders.z[long]
+    outward = 1j * np.exp(1j * runs.tangents(pixel, 2))
     offset, ramp = _across(drawing, pixel, outward)
-    span = np.maximum(runs.sizes * CORNER_SPAN, max(LEAST_SPAN_PX, RAMPS * ramp)).astype(np.intp)[
-        runs.owner
-    ]
+    least_span = max(LEAST_SPAN_PX, RAMPS * ramp)
+    span = np.maximum(runs.sizes * CORNER_SPAN, least_span).astype(np.intp)[runs.owner]
     z = runs.smooth(pixel + outward * offset, span // 4)
-    theta, arc = tangents(runs, z, 2)
 
     brighter = np.full(len(z), float(drawing.sign))
     if drawing.tones is not None:
         brighter = np.sign(at(grey_of(drawing.tones), pixel) - drawing.ground)
-    points = Points.of(as_xy(z), theta, sign=-brighter, arc=arc)
+    points = Points.of(as_xy(z), runs.tangents(z, 2), sign=-brighter, arc=runs.arcs(z))
     points = replace(points, strength=drawing.prominence(points))
 
     # Where a shape runs out of the picture, the frame is no edge of it.
@@ -51,10 +49,9 @@ def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
     fragments = replace(Fragments.apart("edge", points[order], runs), inside=inside)
     if not len(fragments):
         return fragments
-    fragments = cut(
-        fragments, corners(fragments, span[order], np.maximum(BLUNTEST, JAG_PX / span[order]))
-    )
-    return trim(fragments, fragments.runs.max(span[order][fragments.source])[:, None] / 2)
+    span = span[order]
+    fragments = cut(fragments, corners(fragments, span, np.maximum(BLUNTEST, JAG_PX / span)))
+    return trim(fragments, fragments.runs.max(span[fragments.source])[:, None] / 2)
 
 
 def _across(drawing: Drawing, pixel: np.ndarray, outward: np.ndarray) -> tuple[np.ndarray, float]:
@@ -63,7 +60,10 @@ def _across(drawing: Drawing, pixel: np.ndarray, outward: np.ndarray) -> tuple[n
         return 0.5 * np.maximum(np.abs(outward.real), np.abs(outward.imag)), 1.0
     across = between(drawing.contrast, pixel + outward * np.arange(-2.0, 3.0)[:, None])
     offset = np.clip(across[1:].sum(0) / (across.max(0) + 1e-9) - 1.5, -0.5, 1.5)
-    full, steepest = at(drawing.contrast, pixel - 8 * outward), (across[:-1] - across[1:]).max(0)
+    full, steepest = (
+        at(drawing.contrast, pixel - DEEP_PX * outward),
+        (across[:-1] - across[1:]).max(0),
+    )
     return offset, float(np.median(full / (steepest + 1e-3)))
 
 

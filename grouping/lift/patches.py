@@ -8,25 +8,35 @@ from scipy.spatial import cKDTree
 
 from grouping.graph.records import Footprint, Fragments
 from grouping.lift.masks import Borders
-from grouping.lift.tones import blur, sample
-from grouping.records import Points
+from grouping.lift.tones import blur, sample, square
+from grouping.records import Points, as_xy
 
 FIELD = 20  # patches, at least
 LONGEST, ROUNDEST = 12.0, 2.0  # of a mark: its squared diagonal over its area
-UNIFORM = 0.85  # the share of the ink that lies in patches of about the usual size
+UNIFORM = 0.85  # the share of the ink that lies in patches of about the usual size...
+LONGER, SHORTER = 1.5, 2.5  # ...within these factors: a Gabor patch's side lobes are the shorter
+SHORTEST_PX = 4  # a shorter mark has no direction
+
+GRAIN_PX, ENERGY_PX = 0.6, 0.8  # blurs of the image and of its energy; more fuses close patches
+STRONG = 0.1  # of the peak, above which pixels tell the frequency of the stripes
+CROWDED = 0.1  # with this share of strong pixels, the median energy is the patches' and not noise
+FAINTEST, OVER_NOISE = 0.02, 8.0  # a patch's least energy: of the peak, and times the median
+BORDER, NEARBY_PX = 0.3, 6  # a patch ends at this share of the most energy within this distance
 
 
 def find_patches(grey: np.ndarray, region: np.ndarray | None = None) -> Fragments:
     """The blobs of local energy, whatever their phase, each with the direction of its stripes."""
-    signal = blur(grey - np.median(sample(grey)), 0.6)
+    signal = blur(grey - np.median(sample(grey)), GRAIN_PX)
     dx, dy = (cv2.Scharr(signal, cv2.CV_32F, *order, scale=1 / 32) for order in ((1, 0), (0, 1)))
     slope, height = dx * dx + dy * dy, signal * signal
     # Scaled by the squared frequency, the slope is the signal's quadrature partner.
-    strong = slope > 0.1 * slope.max()
-    frequency = slope[strong].sum() / (height[strong | (height > 0.1 * height.max())].sum() + 1e-12)
-    energy = blur(height + slope / (frequency + 1e-12), 0.8)
-    floor = max(0.02 * energy.max(), 8 * np.median(sample(energy)) if strong.mean() < 0.1 else 0)
-    ink = energy > np.maximum(0.3 * cv2.dilate(energy, np.ones((13, 13), np.uint8)), floor)
+    strong = slope > STRONG * slope.max()
+    marked = strong | (height > STRONG * height.max())
+    frequency = slope[strong].sum() / (height[marked].sum() + 1e-12)
+    energy = blur(height + slope / (frequency + 1e-12), ENERGY_PX)
+    noise = np.median(sample(energy)) if strong.mean() < CROWDED else 0
+    floor = max(FAINTEST * energy.max(), OVER_NOISE * noise)
+    ink = energy > np.maximum(BORDER * cv2.dilate(energy, square(NEARBY_PX)), floor)
     if region is not None:
         ink &= region
 
@@ -48,9 +58,10 @@ def find_patches(grey: np.ndarray, region: np.ndarray | None = None) -> Fragment
 
 def spaced(points: Points) -> Points:
     """Isolated points, with the usual distance to their neighbours as their width and arc."""
-    if len(points) < 2:
+    places = as_xy(np.unique(points.z))  # a lift may hold several orientations at one place
+    if len(places) < 2:
         return points
-    near = cKDTree(points.xy).query(points.xy, min(3, len(points)))[0][:, 1:]
+    near = cKDTree(places).query(places, min(3, len(places)))[0][:, 1:]
     spacing = np.full(len(points), max(float(np.median(near.mean(1))), 1e-9))
     return replace(points, width=spacing, arc=spacing)
 
@@ -64,6 +75,6 @@ def is_field(borders: Borders) -> bool:
     area = np.where(borders.area < 0, 0, borders.area + runs.sizes / 2 + 1)
     usual = np.median(np.repeat(length, runs.sizes))
     elongation = length**2 / (area + 1e-9)
-    marks = (length < 1.5 * usual) & (length > usual / 2.5) & (length > 4)
+    marks = (length < LONGER * usual) & (length > usual / SHORTER) & (length > SHORTEST_PX)
     marks &= (elongation < LONGEST) & (elongation > ROUNDEST)
     return bool(marks.sum() >= FIELD and area[marks].sum() > UNIFORM * area.sum())

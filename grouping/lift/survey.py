@@ -6,12 +6,14 @@ import cv2
 import numpy as np
 
 from grouping.lift.bank import oriented_strips
-from grouping.lift.tones import blur, grey_of, reduced, sample
+from grouping.lift.tones import blur, gradient, grey_of, reduced, sample, square
 
 PIXELS = 1 << 19  # the size at which an image is surveyed
 WIDTHS = (2.0, 2.8, 5.6, 11.2, 22.4)  # px, at that size
 FILTER_PX = 2.8  # wider lines are sought with this filter in a smaller copy
 COARSE_PX = 6.0  # the blur that parts an image's layout from its texture
+STEP_PX = 8.0  # over which an edge rises, once it is blurred
+FRINGE = 0.25  # of a step's height: what the filters take for a line beside it
 ONE_SURFACE = 0.9  # layout over texture, below which a picture shows a single surface
 ONE_HUE = 0.1  # colour that brightness does not explain, over brightness
 # In a picture of lines: how far those of one sign outweigh the other's at least, and the share of
@@ -51,16 +53,16 @@ def _evidence(image: np.ndarray, width: float) -> tuple[float, float]:
     strips = oriented_strips(image, [width / shrink], orientations=8, elongation=2.5)
     # A blob answers across as well as along, and a line does not.
     line = np.concatenate([np.abs(along[:4] - along[4:]).max(0) for _, along, _ in strips])
-    step = cv2.morphologyEx(cv2.medianBlur(blur(image, 1.5), 5), cv2.MORPH_GRADIENT, _square(3))
-    line = np.maximum(line - step / 4, 0)  # the fringe of a strong edge is no line
+    step = cv2.morphologyEx(cv2.medianBlur(blur(image, 1.5), 5), cv2.MORPH_GRADIENT, square(3))
+    line = np.maximum(line - FRINGE * step, 0)  # the fringe of a strong edge is no line
     return float((line * line * line).sum()) * shrink, float(np.quantile(sample(line), 0.997))
 
 
 def _edge_share(image: np.ndarray, width: float, contrast: float) -> float:
     """The share of the image on steps of more than `contrast`, once bright lines are erased."""
-    ground = blur(cv2.morphologyEx(blur(image, 1), cv2.MORPH_OPEN, _square(int(width) + 2)), 3)
-    slope = cv2.magnitude(*(cv2.Sobel(ground, -1, *order) for order in ((1, 0), (0, 1))))
-    return float((slope > contrast).mean())
+    ground = blur(cv2.morphologyEx(blur(image, 1), cv2.MORPH_OPEN, square(int(width) + 2)), 3)
+    step = cv2.magnitude(*gradient(ground, STEP_PX))
+    return float((step > contrast).mean())
 
 
 def _hue(layout: np.ndarray) -> float:
@@ -74,7 +76,3 @@ def _hue(layout: np.ndarray) -> float:
 
 def _range(image: np.ndarray) -> float:
     return float(np.ptp(np.quantile(sample(image), [0.25, 0.75])))
-
-
-def _square(radius: int) -> np.ndarray:
-    return np.ones((2 * radius + 1,) * 2, np.uint8)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from grouping.arrays import grey_if_colourless
 from grouping.errors import InputError
 
 SAMPLE = 1 << 16  # pixels that statistics of a whole image are taken from
@@ -23,9 +24,7 @@ def checked_image(image: ArrayLike) -> np.ndarray:
         raise InputError(f"the image has no pixels: its shape is {pixels.shape}")
     if pixels.dtype.kind == "f" and not (known := np.isfinite(pixels)).all():
         pixels = np.where(known, pixels, np.median(pixels[known]) if known.any() else 0)
-    if pixels.ndim == 3 and _is_grey(sample(pixels)) and _is_grey(pixels):
-        pixels = pixels[..., 0]
-    return pixels
+    return grey_if_colourless(pixels)
 
 
 def checked_region(region: ArrayLike | None, shape: tuple[int, ...]) -> np.ndarray | None:
@@ -35,10 +34,6 @@ def checked_region(region: ArrayLike | None, shape: tuple[int, ...]) -> np.ndarr
     if inside.shape != shape:
         raise InputError(f"the region has the shape {inside.shape}, and the image {shape}")
     return inside
-
-
-def _is_grey(pixels: np.ndarray) -> bool:
-    return all(np.array_equal(pixels[..., 0], pixels[..., k]) for k in (1, 2))
 
 
 def two_tone(image: np.ndarray) -> tuple[np.ndarray, int] | None:
@@ -69,6 +64,19 @@ def grey_of(tones: np.ndarray) -> np.ndarray:
 
 def blur(tones: np.ndarray, sigma: float) -> np.ndarray:
     return cv2.GaussianBlur(tones, (0, 0), sigma, borderType=cv2.BORDER_REFLECT)
+
+
+def gradient(
+    grey: np.ndarray, scale: float = 1.0, border: int = cv2.BORDER_DEFAULT
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sobel's slopes along x and along y, in grey levels for `scale` px."""
+    dx = cv2.Sobel(grey, -1, 1, 0, scale=scale / 8, borderType=border)
+    return dx, cv2.Sobel(grey, -1, 0, 1, scale=scale / 8, borderType=border)
+
+
+def square(radius: int) -> np.ndarray:
+    """A structuring element."""
+    return np.ones((2 * radius + 1,) * 2, np.uint8)
 
 
 def disc(radius: float) -> np.ndarray:
@@ -118,3 +126,11 @@ def reduced(
     size = max(round(columns / factor), 1), max(round(rows / factor), 1)
     small = cv2.resize(tones, size, interpolation=method)
     return small, complex(columns / size[0], rows / size[1])
+
+
+def enlarged_by(
+    level: np.ndarray, factor: float, shape: tuple[int, ...], method: int = cv2.INTER_LINEAR
+) -> np.ndarray:
+    """A level of a `cv2.pyrDown` pyramid, back on the pixels of the image of `shape`."""
+    scaling = np.eye(2, 3) * factor
+    return cv2.warpAffine(level, scaling, shape[1::-1], None, method, cv2.BORDER_REPLICATE)

@@ -45,7 +45,7 @@ def walk_mass(graph: Graph) -> np.ndarray:
     """The px of contour in each fragment, and its share of the gaps beside it."""
     fragments, links = graph.fragments, graph.links
     mass = fragment_mass(fragments)
-    if fragments.kind not in ("line", "edge"):  # a lone point's mass already spans its gaps
+    if not fragments.traced:  # a lone point's mass already spans its gaps
         return mass
     gaps = np.abs(graph.ends.z[links.a] - graph.ends.z[links.b]) * graph.belief
     share = np.bincount(np.r_[links.a, links.b] // 2, np.tile(gaps / 2, 2), len(mass))

@@ -98,13 +98,17 @@ def _checked(affinity: sparse.sparray, count: int | None) -> sparse.csr_array:
     if count is not None and not 1 <= count <= MOST_UNITS:
         raise InputError(f"the number of units must be from 1 to {MOST_UNITS}, not {count}")
     matrix = as_affinity(affinity)
-    largest = np.bincount(connected_components(matrix, connection="strong")[1]).max(initial=0)
+    largest = _largest_component(matrix)
     if largest > MAX_CONNECTED:
         raise InputError(
             f"{largest:,} connected points are too many for one eigenproblem "
             f"(at most {MAX_CONNECTED:,}); use the two-level method, which is the default"
         )
     return matrix
+
+
+def _largest_component(matrix: sparse.csr_array) -> int:
+    return int(np.bincount(connected_components(matrix, connection="strong")[1]).max(initial=0))
 
 
 def _unmixed(spectrum: Spectrum) -> np.ndarray:
@@ -158,8 +162,7 @@ def _without_clutter(matrix: sparse.csr_array, count: int | None) -> np.ndarray:
 
 def _modes_to_count(matrix: sparse.csr_array) -> int:
     """Enough eigenpairs to pass SLOW, on curves sampled about once a pixel."""
-    largest = np.bincount(connected_components(matrix, connection="strong")[1]).max(initial=0)
-    return min(12 + largest // 80, MOST_UNITS)
+    return min(12 + _largest_component(matrix) // 80, MOST_UNITS)
 
 
 def _count_of(values: np.ndarray) -> int:

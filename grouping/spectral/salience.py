@@ -18,23 +18,25 @@ def chain_salience(graph: Graph, chains: Chains, mass: np.ndarray) -> np.ndarray
     that won only for want of rivals adds little. On a chain B is bidiagonal, one way and the
     other, so its resolvent is a banded solve.
     """
-    links, ends, runs = graph.links, graph.ends, chains.runs
-    fragment = chains.entry // 2
-    traced = graph.fragments.kind in ("line", "edge")
-    chance = np.append(1 / (1 + np.exp(-(SHARPNESS if traced else 1) * links.score)), 0)[
-        chains.link
-    ]
-    own = mass[fragment]
-    if traced:
-        span = np.append(np.abs(ends.z[links.a] - ends.z[links.b]), 0)[chains.link]
-        strength = graph.fragments.runs.mean(graph.fragments.points.strength)[fragment]
-        flaw = np.append(np.maximum(graph.tuning.gap - links.score, 0), 0)[chains.link]
-        own = own + COMPLETED * span * np.exp(-flaw) * strength
-    closing = chance[runs.offsets[1:] - 1]
-    closing = np.where(chains.link[runs.offsets[1:] - 1] < 0, runs.closed, closing)
-    chance[runs.offsets[1:] - 1] = 0
+    runs, last = chains.runs, chains.runs.tips[1::2]
+    sharpness = SHARPNESS if graph.fragments.traced else 1
+    chance = chains.of_links(1 / (1 + np.exp(-sharpness * graph.links.score)), 0)
+    own = mass[chains.entry // 2]
+    if graph.fragments.traced:  # a lone point's mass already spans its gaps
+        own = own + _completed(graph, chains)
+    closing = np.where(chains.link[last] < 0, runs.closed, chance[last])
+    chance[last] = 0
 
     one = np.ones(len(own))
     ahead = solve_banded((0, 1), [-np.roll(chance, 1), one], own, check_finite=False)
     behind = solve_banded((1, 0), [one, -chance], own, check_finite=False)
     return runs.max(ahead + behind - own) * (1 + (CLOSURE - 1) * closing)
+
+
+def _completed(graph: Graph, chains: Chains) -> np.ndarray:
+    """The worth of the gap after each fragment: less, the more its link falls short of perfect."""
+    links, fragments = graph.links, graph.fragments
+    span = chains.of_links(np.abs(graph.ends.z[links.a] - graph.ends.z[links.b]), 0)
+    flaw = chains.of_links(np.maximum(graph.tuning.gap - links.score, 0), 0)
+    strength = fragments.runs.mean(fragments.points.strength)[chains.entry // 2]
+    return COMPLETED * span * np.exp(-flaw) * strength

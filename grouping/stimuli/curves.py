@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from grouping.arrays import middle_of
 from grouping.records import as_xy
 from grouping.stimuli.ink import evenly, on_paper, stroke
 from grouping.stimuli.records import Stimulus, Truth, checked
@@ -25,7 +26,7 @@ def bars(
 ) -> Stimulus:
     """Two straight bars that cross in the middle at `angle`."""
     parameters = checked(locals())
-    centre = (size - 1) / 2 * (1 + 1j)
+    centre = middle_of((size, size))
     arms = 0.42 * size * np.exp(1j * np.radians([turn - angle / 2, turn + angle / 2]))
     lines = [centre + np.array([-arm, arm]) for arm in arms]
     covers = [stroke((size, size), [line], width) for line in lines]

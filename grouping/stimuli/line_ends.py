@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from grouping.arrays import middle_of, places_in
 from grouping.errors import InputError
 from grouping.records import as_xy
 from grouping.stimuli.ink import cover, evenly, on_paper, window
@@ -26,7 +27,7 @@ def ehrenstein(
 ) -> Stimulus:
     """Spokes that stop short of their hub. The truth is the disc, of `radius` times the size."""
     parameters = checked(locals())
-    centre, inner, outer = (size - 1) / 2 * (1 + 1j), radius * size, RIM * size
+    centre, inner, outer = middle_of((size, size)), radius * size, RIM * size
     spokes = np.exp(1j * (np.radians(turn) + 2 * np.pi * np.arange(lines) / lines))
     ink = np.zeros((size, size), np.float32)
     for spoke in spokes:
@@ -62,8 +63,8 @@ def abutting_grating(
     shape = (size, size) if named else np.shape(border)
     if len(shape) != 2 or min(shape) < 2:
         raise InputError(f"a silhouette must be a 2-D mask, not of shape {shape}")
-    middle, spin = complex(shape[1] - 1, shape[0] - 1) / 2, np.exp(1j * np.radians(turn))
-    z = (np.arange(shape[1]) + 1j * np.arange(shape[0])[:, None] - middle) / spin
+    middle, spin = middle_of(shape), np.exp(1j * np.radians(turn))
+    z = (places_in(shape) - middle) / spin
     if isinstance(border, str):
         depth, line = _named_border(border, z / size)
         line = evenly(middle + spin * size * line)

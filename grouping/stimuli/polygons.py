@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from grouping.arrays import middle_of, places_in
 from grouping.errors import InputError
 from grouping.records import as_xy
 from grouping.stimuli.ink import cover, evenly, on_grey, on_paper, stroke, window
@@ -42,7 +43,7 @@ def kanizsa(
     radius = size * min(RADIUS, EXTENT / (1 + support * np.sin(half)))
     disc = support * radius * np.sin(half)
     spokes = np.exp(1j * (np.radians(turn + 90) + half * (2 * np.arange(sides) + 1)))
-    centre = (size - 1) / 2 * (1 + 1j)
+    centre = middle_of((size, size))
     if not outline:  # with an odd number of sides, the middle of the corners' box is not the hub
         centre -= radius * (as_xy(spokes).min(0) + as_xy(spokes).max(0)) @ (0.5, 0.5j)
     corners = centre + radius * spokes
@@ -71,7 +72,7 @@ def _inducer(z: np.ndarray, disc: float, opening: float) -> np.ndarray:
 
 
 def _outside(shape: tuple[int, ...], corners: np.ndarray) -> np.ndarray:
-    z = np.arange(shape[1]) + 1j * np.arange(shape[0])[:, None]
+    z = places_in(shape)
     beyond = np.full(shape, -np.inf)
     for corner, side in zip(corners, np.roll(corners, -1) - corners):
         beyond = np.maximum(beyond, -((z - corner) * abs(side) / side).imag)

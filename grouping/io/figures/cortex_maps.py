@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from grouping.arrays import middle_of
 from grouping.cortex.restore import Restoration
 from grouping.cortex.retinotopy import CorticalImage
 from grouping.cortex.winner import winning_channels, winning_region
@@ -36,7 +37,7 @@ def retinotopy_figure(tones: np.ndarray, cortex: CorticalImage) -> Figure:
     half_turn = np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, 91) * 0.999)
     rings = [(farthest / 2**step * half_turn, YELLOW) for step in range(1, 6)]
     rays = [(np.geomspace(0.01, 2 * farthest, 200) * way, SKY) for way in half_turn[::15]]
-    middle = complex(*np.subtract(cortex.seen.shape[::-1], 1)) / 2 - cortex.mapping.fovea
+    middle = middle_of(cortex.seen.shape) - cortex.mapping.fovea
     for right, colour in rings + rays:
         for z in (right, -right.conj()):
             drawn = z + cortex.fixation, cortex.mapping.to_cortex(z) + middle

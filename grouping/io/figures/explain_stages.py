@@ -1,15 +1,15 @@
 """The stages behind a result, in one form for every method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from grouping.curves.completion import bridge
 from grouping.graph.flat import flat_affinity
+from grouping.graph.linking import tuned_kernel
 from grouping.graph.records import Graph, LinkKind
 from grouping.io.figures.explain_scene import Scene
-from grouping.kernels import KernelFunction, make_kernel
 from grouping.kernels.completion_field import completion_field
 from grouping.records import Points, Result
 from grouping.spectral.coherence import FAINTEST, walk_affinity, walk_mass
@@ -101,10 +101,8 @@ def field_of(result: Result, scene: Scene) -> np.ndarray:
     """
     field = np.zeros(scene.canvas.shape, np.float32)
     for graph in result.graphs:
-        kernel: str | KernelFunction = result.options.kernel if result.options else "fokker-planck"
-        if isinstance(kernel, str):
-            spread, blur = graph.tuning.spread, graph.tuning.angle_blur
-            kernel = make_kernel(kernel, spread=spread, position_blur=SHARP, angle_blur=blur)
+        chosen = result.options.kernel if result.options else "fokker-planck"
+        kernel = tuned_kernel(chosen, replace(graph.tuning, position_blur=SHARP))
         z, heading, belief = _link_ends((graph,), corners=False)
         live = belief > FAINTEST
         own = completion_field(
