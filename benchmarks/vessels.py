@@ -175,6 +175,7 @@ def calibres(data: Path) -> Figures:
             for column, values in zip(CALIBRES, error.T if len(error) else ()):
                 figures[f"{column} bias"] = np.median(values)
                 figures[f"{column} error"] = np.median(np.abs(values))
+                figures[f"{column} worst"] = np.abs(values).max()
             yield f"{name}, {given}", figures
 
 

@@ -20,6 +20,7 @@ FEWEST_RAYS = 6  # of 16 directions that vessels leave in; a mere crossing has f
 # A disc of 1.8 mm is about this many times as wide as the main vessels.
 DISC_IN_WIDTHS = 13.0
 RADII = (0.04, 0.135)  # of the disc, in diameters of the field: cameras of 60° down to 25°
+USUAL_RADIUS = 0.06  # the least that is expected; thin vessels would else make the cup the disc
 OUTLINE_DIAMETER = 200  # px across the field, at which the disc's outline is fitted
 # The log brightness that the outline must lose across its edge for the radius to count.
 LEAST_EDGE = 0.02
@@ -86,7 +87,9 @@ def find_disc(
     centre = places[_convergence(voters, places, diameter).argmax()]
     radiance, rays = _radiance(points, centre, diameter)
 
-    guess = float(np.clip(DISC_IN_WIDTHS * main_width(points) / 2 / diameter, *RADII))
+    guess = float(
+        np.clip(DISC_IN_WIDTHS * main_width(points) / 2 / diameter, USUAL_RADIUS, RADII[1])
+    )
     if view is not None and radiance > (LEAST_RADIANCE if view.round else LEAST_RADIANCE_ALONE):
         near = rescaled(centre, shape, light.shape)
         outline = _outline(light, field, near, guess)
@@ -148,7 +151,7 @@ def _outline(
         falls = np.nan_to_num(profiles[:, :-4] - profiles[:, 4:])
         # The root favours an edge all round over a steep one on one side, such as the cup's.
         edge = (np.sign(falls) * np.sqrt(np.abs(falls))).mean(2)
-        likely = np.exp(-(np.log(radii[2:-2] / OUTLINE_DIAMETER / guess) ** 2))
+        likely = np.exp(-1.5 * np.log(radii[2:-2] / OUTLINE_DIAMETER / guess) ** 2)
         score = edge * likely * np.exp(-(np.abs(moves[:, None]) ** 2) / 600)
         move, ring = np.unravel_index(score.argmax(), score.shape)
         near += complex(moves[move])

@@ -12,8 +12,8 @@ from grouping.retina.records import JUNCTION_COLUMNS, KINDS, VESSEL_COLUMNS
 from grouping.retina.trees import Crossings, Trees
 
 # Evidence goes round the loops of the signed graph and is counted more than once. The log odds
-# are scaled by this, so that of the vessels given 0.9 about nine in ten are right.
-TEMPER = 0.35
+# are scaled by this, which brings the stated confidence near the share that is right.
+TEMPER = 0.7
 
 
 def vessel_rows(
