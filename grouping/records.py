@@ -4,8 +4,9 @@ x is the column and y the row, from 0 at the centre of the top left pixel. θ is
 from +x toward +y, in radians.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -137,3 +138,13 @@ class Result:
     layers: "tuple[Layer, ...]" = ()  # as they were lifted
     options: "Options | None" = None
     zoom: float = 1.0  # positions in `graphs` and `layers` are this many times the input's
+
+
+def with_micrometres(row: Mapping[str, Any], pixel_size_um: float | None) -> dict[str, Any]:
+    """A table's row, and a column in micrometres for each one in pixels, if their size is known."""
+    scaled = {}
+    for name, value in row.items():
+        if pixel_size_um and name.endswith("_px"):
+            factor = 1 / pixel_size_um if name.endswith("_per_px") else pixel_size_um
+            scaled[name.removesuffix("px") + "um"] = None if value is None else value * factor
+    return {**row, **scaled}

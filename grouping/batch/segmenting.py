@@ -16,9 +16,9 @@ from grouping.io.images import read_image, read_picture
 from grouping.io.overlay import draw_overlay
 from grouping.io.rasters import write_labels, write_png
 from grouping.io.results import UNIT_COLUMNS, unit_row, write_result, write_svg
-from grouping.io.text import plain_value, write_csv
+from grouping.io.text import write_csv
 from grouping.io.view import Layer, View
-from grouping.records import Points, Result
+from grouping.records import Points, Result, with_micrometres
 
 _GROUPING_OPTIONS = ("kernel", "reach", "spread", "method", "units", "top", "min_length")
 
@@ -35,13 +35,13 @@ def segment_item(task: Task) -> Outcome:
     grouped = _from_table(task) if holds_points(task.item.path) else _from_image(task)
     result = grouped.result
     pixel_size = task.options["pixel_size_um"]
-    rows = [_with_micrometres(unit_row(unit), pixel_size) for unit in result.units]
-    columns = _with_micrometres(dict.fromkeys(UNIT_COLUMNS), pixel_size)
+    rows = [with_micrometres(unit_row(unit), pixel_size) for unit in result.units]
+    columns = with_micrometres(dict.fromkeys(UNIT_COLUMNS), pixel_size)
     write_csv(task.folder / "units.csv", list(columns), rows)
 
     count = len(result.units)
     return Outcome(
-        _with_micrometres(_summary(result) | _size(grouped), pixel_size),
+        with_micrometres(_summary(result) | _size(grouped), pixel_size),
         flags=[] if count else ["no units found"],
         notes=[grouped.note],
         message=f"{count} unit{'' if count == 1 else 's'}, features: {result.features}",
@@ -117,16 +117,6 @@ def read_region(path: Path) -> np.ndarray:
     if low == high <= 0:
         raise InputError(f"{path}: the region is empty; white marks where to look")
     return pixels >= (low + high) / 2
-
-
-def _with_micrometres(row: dict[str, Any], pixel_size: float | None) -> dict[str, Any]:
-    if pixel_size is None:
-        return row
-    return row | {
-        name.removesuffix("px") + "um": None if value is None else plain_value(value * pixel_size)
-        for name, value in row.items()
-        if name.endswith("_px")
-    }
 
 
 def _size(grouped: _Grouped) -> dict[str, Any]:

@@ -3,7 +3,8 @@
 import re
 import signal
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
@@ -16,13 +17,8 @@ _CLEAR_LINE = "\r\033[K"
 
 def run(inputs: Inputs, job: Job, settings: Settings) -> None:
     """Exits with 1 if any image failed or the run could not go on, and 130 if interrupted."""
-    # Slurm and `timeout` ask with SIGTERM, which should end a run as tidily as Ctrl-C does.
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with ExitStack() as stack:
-            tally = run_batch(inputs.items, job, settings, _Terminal(stack))
-    finally:
-        signal.signal(signal.SIGTERM, before)
+    with sigterm_interrupts(), ExitStack() as stack:
+        tally = run_batch(inputs.items, job, settings, _Terminal(stack))
 
     if len(inputs.items) > 1 or inputs.passed_over or not tally.failed:
         _say(f"{_closing(tally, inputs.passed_over)}. See {settings.out / 'report.html'}")
@@ -31,6 +27,16 @@ def run(inputs: Inputs, job: Job, settings: Settings) -> None:
         sys.exit(130 if tally.stopped == INTERRUPTED else 1)
     if tally.failed:
         sys.exit(1)
+
+
+@contextmanager
+def sigterm_interrupts() -> Iterator[None]:
+    """Slurm and `timeout` ask with SIGTERM, which should end a run as tidily as Ctrl-C does."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _closing(tally: Tally, passed_over: int) -> str:
