@@ -45,6 +45,7 @@ class Tuning:
 
     # The walks. More `context` favours links on long contours over those on scraps.
     context: float = 0.5
+    clutter: float = 0.0  # the share of scraps among the contour, from which context counts fully
     long_contour: float = 24.0  # widths; longer ones gain little more
     persistence: float = 0.85  # the share of walks that go on at each link; below 1 to converge
 
@@ -83,7 +84,8 @@ FILTERED_LINES = Tuning(
     nick=2.5,
     colour=4.0,
     stem=0.0,
-    context=1.0,
+    context=1.5,
+    clutter=0.2,
     second_look=True,
     smooth=True,
     least=6.0,
@@ -105,6 +107,7 @@ FAINT_LINES = replace(
     taper=0.0,
     junction_taper=0.0,
     context=0.8,
+    clutter=0.0,
     smooth=False,
     induces=False,
 )

@@ -42,7 +42,11 @@ def weigh_by_context(links: Links, ends: Ends, mass: np.ndarray, tuning: Tuning)
         return links
     operator = walk_operator(links, len(ends.z))
     behind = resolvent(operator, np.repeat(mass, 2), tuning.persistence) / (ends.width + 1)
-    support = np.log(2 * behind / (behind + tuning.long_contour) + 1e-9)
-    return replace(
-        links, score=links.score + tuning.context * (support[links.a] + support[links.b])
-    )
+    weight = tuning.context
+    if tuning.clutter:
+        # A short piece is likely to be a scrap only where scraps are common.
+        whole = behind[::2] + behind[1::2] - mass / (ends.width[::2] + 1)
+        scraps = mass[whole < tuning.long_contour / 2].sum() / (mass.sum() + 1e-9)
+        weight *= min(scraps / tuning.clutter, 1)
+    support = weight * np.log(2 * behind / (behind + tuning.long_contour) + 1e-9)
+    return replace(links, score=links.score + support[links.a] + support[links.b])
