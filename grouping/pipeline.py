@@ -109,7 +109,7 @@ def _two_level(
     graph = link(layer.fragments, options.applied_to(layer.tuning), options.kernel)
     if are_tapered(graph):
         graph = link_bodies(layer.fragments, options.applied_to(BODIES), options.kernel)
-    elif layer.tuning.induces:
+    elif graph.tuning.induces:
         induced, hidden = induce(graph)
         if len(induced):
             graph, across = cut_off(graph, hidden), link(induced, INDUCED, options.kernel)

@@ -11,7 +11,7 @@ from grouping.graph.ends import describe_ends
 from grouping.graph.links import propose_links
 from grouping.graph.records import Ends, Fragments, Graph
 from grouping.graph.smoothness import weigh_by_smoothness
-from grouping.graph.tuning import Tuning
+from grouping.graph.tuning import Tuning, crooked
 from grouping.kernels import Kernel, KernelFunction, make_kernel
 from grouping.kernels.custom import normalised_kernel
 from grouping.spectral.walks import weigh_by_context
@@ -30,7 +30,7 @@ def link(
 
     `size` is the length in px that whole curves are expected to have.
     """
-    kernel, mass = tuned_kernel(kernel, tuning), fragment_mass(fragments)
+    named, kernel, mass = kernel, tuned_kernel(kernel, tuning), fragment_mass(fragments)
 
     def look(ends: Ends) -> Graph:
         links = weigh_by_context(propose_links(fragments, ends, kernel, tuning), ends, mass, tuning)
@@ -43,6 +43,8 @@ def link(
         graph = look(describe_ends(fragments, tuning, _curves_of(graph, LIKELY)))
     if tuning.smooth:
         links = weigh_by_smoothness(graph, _curves_of(graph, SURE))
+        if links is None:
+            return link(fragments, crooked(tuning), named, size=size)
         graph = Graph(fragments, graph.ends, links, *compete(links, len(graph.ends.z)), tuning)
     return graph
 

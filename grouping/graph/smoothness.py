@@ -27,8 +27,11 @@ EVEN_SCORE = 1.3  # added back, so that an ordinary link holds as it did
 _BLOCK = 4096  # links a pass
 
 
-def weigh_by_smoothness(graph: Graph, curves: Curves) -> Links:
-    """The graph's links, rescored along `curves` against the usual fit of those that won."""
+def weigh_by_smoothness(graph: Graph, curves: Curves) -> Links | None:
+    """The graph's links, rescored along `curves` against the usual fit of those that won.
+
+    None if that fit is poor, because the lines themselves are crooked.
+    """
     links, ends, trails = graph.links, graph.ends, trails_along(graph.fragments, curves)
     if not graph.won.any():
         return links
@@ -39,7 +42,7 @@ def weigh_by_smoothness(graph: Graph, curves: Curves) -> Links:
     )
     odds = np.concatenate([joint_log_odds(behind[p.a][:, ::-1], behind[p.b]) for p in parts])
     if (usual := np.median(odds[graph.won])) < SMOOTH:
-        return links
+        return None
     odds = np.maximum(odds - usual, WORST)
     score = KERNEL_WEIGHT * links.score + EVEN_SCORE + WEIGHT * odds
     return replace(links, score=np.where(links.kind == LinkKind.CORNER, links.score, score))

@@ -84,33 +84,39 @@ FILTERED_LINES = Tuning(
     nick=2.5,
     colour=4.0,
     stem=0.0,
-    context=1.5,
+    context=1.0,
     clutter=0.2,
     second_look=True,
     smooth=True,
     least=6.0,
 )
 
+
+def crooked(tuning: Tuning) -> Tuning:
+    """The same, for lines such as cracks, whose last few pixels say little of where they go."""
+    return replace(
+        tuning,
+        reach=7.0,
+        spread=0.45,
+        position_blur=0.1,
+        angle_blur=0.3,
+        curvature=0.0,
+        bend=0.0,
+        fit_px=16.0,
+        corner=3.0,
+        width=1.0,
+        stem=2.0,
+        taper=0.0,
+        junction_taper=0.0,
+        context=0.8,
+        clutter=0.0,
+        smooth=False,
+        induces=False,
+    )
+
+
 # Lines that barely stand out from a rough ground come in short, crooked pieces.
-FAINT_LINES = replace(
-    FILTERED_LINES,
-    reach=7.0,
-    spread=0.45,
-    position_blur=0.1,
-    angle_blur=0.3,
-    curvature=0.0,
-    bend=0.0,
-    fit_px=16.0,
-    corner=3.0,
-    width=1.0,
-    stem=2.0,
-    taper=0.0,
-    junction_taper=0.0,
-    context=0.8,
-    clutter=0.0,
-    smooth=False,
-    induces=False,
-)
+FAINT_LINES = crooked(FILTERED_LINES)
 
 # An edge has no width to set its reach: that comes from its length. A perfect link scores more
 # than one corner and less than two, so a pac-man's lips open only if both its edges find partners.
