@@ -1,4 +1,4 @@
-"""Score a grouping of vessels against artery/vein reference labels.
+"""Score a grouping of vessels against artery/vein reference labels, and draw known shapes.
 
 The reference is red on arteries, blue on veins, green on both and white where unknown. Arteries
 do not cross arteries, so the colours alone say which arms of a junction belong together. Each
@@ -9,10 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image
 from scipy import ndimage as ndi
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 from skimage.morphology import skeletonize
 
@@ -127,3 +129,19 @@ def places_matched(truth: np.ndarray, found: np.ndarray, reach: float = 5.0) -> 
 def share(counts: Iterable[Count]) -> float:
     right, total = np.sum(list(counts), axis=0)
     return float(right / total) if total else float("nan")
+
+
+def stroke(z: np.ndarray, width: float, side: int = 480) -> np.ndarray:
+    """The pixels within half of `width` of a densely sampled curve x + iy."""
+    near = np.zeros((side, side), np.uint8)
+    line = np.column_stack([z.real, z.imag])
+    cv2.polylines(near, [line.round().astype(np.int32)], False, 1, int(width) + 5)
+    y, x = np.nonzero(near)
+    near[y, x] = cKDTree(line).query(np.column_stack([x, y]))[0] <= width / 2
+    return near > 0
+
+
+def arc(start: complex, heading: float, length: float, sweep: float = 0.0) -> np.ndarray:
+    """Points a quarter of a pixel apart, on an arc that turns by `sweep`."""
+    turns = heading + np.linspace(0, sweep, int(4 * length))
+    return start + np.cumsum(np.exp(1j * turns)) / 4

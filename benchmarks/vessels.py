@@ -41,6 +41,7 @@ VARIANTS = {
     "no anatomy": Method(passes=0),
     "no walks or anatomy": Method(tuning=replace(VESSELS, context=0.0), passes=0),
 }
+VGROUP = Path(sys.executable).with_name("vgroup")
 CALIBRES = ("crae_px", "crve_px", "avr")
 
 
@@ -137,6 +138,18 @@ def junctions(data: Path) -> Figures:
                 found = [(row["y"] + 1, row["x"] + 1) for row in rows if row["kind"] == kind]
                 counts[kind].append(rt.places_matched(marked[key], np.reshape(found, (-1, 2))))
         yield name, {f"{kind} F1": rt.share(count) for kind, count in counts.items()}
+
+
+def shapes(data: Path, count: int = 60) -> Figures:
+    """The worst relative errors on bars, quarter circles and half circles at random angles."""
+    rng, errors = np.random.default_rng(0), []
+    for k in range(count):
+        sweep, width = k % 3 * np.pi / 2, rng.uniform(4, 14)
+        z = rt.arc(0, rng.uniform(0, 2 * np.pi), 360, sweep)
+        row = analyse(mask=rt.stroke(z - z.mean() + 240 + 240j, width)).vessels[0]
+        true = {"length_px": 360, "tortuosity": 1 / np.sinc(sweep / 2 / np.pi), "width_px": width}
+        errors.append([abs(row[name] / value - 1) for name, value in true.items()])
+    yield f"{count} arcs", dict(zip(true, np.max(errors, axis=0)))
 
 
 def dice(a: np.ndarray, b: np.ndarray) -> float:
@@ -243,7 +256,7 @@ def ridge_skeleton(photo: np.ndarray) -> np.ndarray:
 def _command_seconds(paths: list[Path]) -> float:
     with tempfile.TemporaryDirectory() as out:
         command = [
-            Path(sys.executable).with_name("vgroup"),
+            VGROUP,
             "vessels",
             *paths,
             "-j",
@@ -256,18 +269,39 @@ def _command_seconds(paths: list[Path]) -> float:
         return sum(os.times()[2:4]) - before
 
 
+def _peak_mib(path: Path) -> float:
+    """Under a small parent, since a child's peak starts at its parent's size."""
+    parent = (
+        "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True);"
+        "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss / 1024)"
+    )
+    with tempfile.TemporaryDirectory() as out:
+        command = [sys.executable, "-c", parent, VGROUP, "vessels", path, "-o", out]
+        return float(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
 def speed(data: Path) -> Figures:
     """CPU seconds for each further image of the whole command, with its files written."""
     for name, eyes in sets_with(data, "av").items():
         paths = [eye.path("images") for eye in eyes[:12]]
         ours = (_command_seconds(paths) - _command_seconds(paths[:1])) / (len(paths) - 1)
         ridge = seconds_each(ridge_skeleton, [eyes[0].read("images")])
-        yield name, {"seconds": ours, "ridge filter's seconds": ridge}
+        yield name, {"seconds": ours, "ridge filter's seconds": ridge, "MiB": _peak_mib(paths[0])}
 
 
 PARTS = {
     part.__name__: part
-    for part in (grouping, ceiling, junctions, detection, calibres, confidence, ablation, speed)
+    for part in (
+        grouping,
+        ceiling,
+        junctions,
+        shapes,
+        detection,
+        calibres,
+        confidence,
+        ablation,
+        speed,
+    )
 }
 
 

@@ -5,26 +5,12 @@ from functools import cache
 
 import cv2
 import numpy as np
-from scipy.spatial import cKDTree
+
+from benchmarks.retina_truth import arc, stroke
 
 SIDE = 480
 DISC, DISC_RADIUS = 205 + 240j, 34
 WIDTHS = (5, 7, 6, 5, 4, 6, 5, 7, 4, 5, 6, 6)
-
-
-def stroke(z, width, side=SIDE):
-    """The pixels within half of `width` of a densely sampled curve x + iy."""
-    near = np.zeros((side, side), np.uint8)
-    line = np.column_stack([z.real, z.imag])
-    cv2.polylines(near, [line.round().astype(np.int32)], False, 1, int(width) + 5)
-    y, x = np.nonzero(near)
-    near[y, x] = cKDTree(line).query(np.column_stack([x, y]))[0] <= width / 2
-    return near > 0
-
-
-def arc(start, heading, length, sweep=0.0):
-    turns = heading + np.linspace(0, sweep, int(4 * length))
-    return start + np.cumsum(np.exp(1j * turns)) / 4
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ def test_the_parts_of_the_benchmark_run(data):
     assert min(figures["grouping", "drawn, mask and photograph"].values()) > 0.95
     assert figures["junctions", "drawn"] == {"crossing F1": 0.5, "bifurcation F1": 1}
     assert figures["calibres", "drawn, mask and photograph"]["avr error"] < 0.01
+    assert max(figures["shapes", "60 arcs"].values()) < 0.05
     assert figures["detection", "drawn"]["Dice"] > 0.8
     assert figures["ablation", "drawn, mask and photograph, default"]["crossings"] == 1
 
@@ -49,4 +50,4 @@ def test_the_speed_benchmark_runs(tmp_path):
     for part, name in (("images", "1"), ("images", "2"), ("av", "1")):
         (tmp_path / "retina/drawn" / part).mkdir(parents=True, exist_ok=True)
         Image.fromarray(eye().photo[:99, :99]).save(tmp_path / f"retina/drawn/{part}/{name}.png")
-    assert dict(vessels.speed(tmp_path))["drawn"].keys() == {"seconds", "ridge filter's seconds"}
+    assert dict(vessels.speed(tmp_path))["drawn"]["MiB"] > 20

@@ -7,6 +7,7 @@ A step, a ramp or the image's border has only one, so none of them is a line.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -108,7 +109,7 @@ def oriented_strips(
                 this_width = np.full(part.shape, size, np.float32)
                 for layer, best, best_width in zip(layers, response, width):
                     cv2.copyTo(this_width, (layer > best).view(np.uint8), best_width)
-                    np.maximum(best, layer, out=best)
+                    cv2.max(best, layer, dst=best)
         inside = np.s_[:, top - start : bottom - start]
         yield slice(top, bottom), response[inside], width[inside]
 
@@ -121,11 +122,12 @@ def _halved(image: np.ndarray) -> np.ndarray:
 
 def _doubled(layers: np.ndarray, skip: int, shape: tuple[int, ...], method: int) -> np.ndarray:
     """The coarser level's layers on this level's pixels; zeros at the coarsest."""
-    fine = np.zeros(shape, np.float32)
+    if not len(layers):
+        return np.zeros(shape, np.float32)
+    fine = np.empty((len(layers), 2 * layers.shape[1], 2 * layers.shape[2]), np.float32)
     for layer, into in zip(layers, fine):
-        large = cv2.resize(layer, None, fx=2, fy=2, interpolation=method)
-        into[:] = large[skip : skip + shape[1], : shape[2]]
-    return fine
+        cv2.resize(layer, into.shape[::-1], dst=into, interpolation=method)
+    return fine[:, skip : skip + shape[1], : shape[2]]
 
 
 def _filtered(
@@ -138,32 +140,46 @@ def _filtered(
     variance = max((elongation * width) ** 2 - blur**2, 0.5)
     passes = int(np.ceil(variance / (LONGEST_ARM * (LONGEST_ARM + 1) / 3)))
     arm = np.sqrt(0.25 + 3 * variance / passes) - 0.5
-    steps = np.linspace(-arm, arm, 2 * int(np.ceil(arm)) + 1)
     zero = np.zeros_like(image)
     for angle in angles:
-        along = np.exp(1j * angle)
+        along, *flanks = _kernels(float(angle), float(arm), FLANK * float(width))
         centre = smooth
         for _ in range(passes):
-            centre = _sum_of_taps(centre, steps * along, np.full(len(steps), 1 / len(steps)))
-        flank, signs = np.array([0, 1j * along * FLANK * width]), np.array([1, -1]) / GAIN
-        left = cv2.max(_sum_of_taps(centre, flank, signs), zero)
-        right = cv2.max(_sum_of_taps(centre, -flank, signs), zero)
+            centre = _filter(centre, *along)
+        left, right = (_filter(centre, *flank) for flank in flanks)
+        cv2.max(left, zero, dst=left)
+        cv2.max(right, zero, dst=right)
         mean = cv2.addWeighted(left, 0.5, right, 0.5, 1e-20)
         left *= right
         left /= mean
         yield left
 
 
-def _sum_of_taps(image: np.ndarray, offsets: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Weighted sum of the image at offsets x + iy. OpenCV skips a small kernel's zeros."""
+def _filter(image: np.ndarray, kernel: np.ndarray, anchor: tuple[int, int]) -> np.ndarray:
+    return cv2.filter2D(image, -1, kernel, anchor=anchor, borderType=cv2.BORDER_REPLICATE)
+
+
+@lru_cache(maxsize=512)
+def _kernels(angle: float, arm: float, flank: float) -> list[tuple[np.ndarray, tuple[int, int]]]:
+    """The mean along a line, and the centre's height over each flank."""
+    along = np.exp(1j * angle)
+    steps = np.linspace(-arm, arm, 2 * int(np.ceil(arm)) + 1)
+    signs = np.array([1, -1]) / GAIN
+    return [
+        _taps(steps * along, np.full(len(steps), 1 / len(steps))),
+        *(_taps(np.array([0, side * along * flank]), signs) for side in (1j, -1j)),
+    ]
+
+
+def _taps(offsets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
+    """A kernel and its anchor, with these weights at offsets x + iy. OpenCV skips its zeros."""
     x, y = np.round(offsets.real, 6), np.round(offsets.imag, 6)
     columns = np.arange(np.floor(x.min()), np.ceil(x.max()) + 1)
     rows = np.arange(np.floor(y.min()), np.ceil(y.max()) + 1)
     share_x = np.maximum(1 - np.abs(x[:, None] - columns), 0)
     share_y = np.maximum(1 - np.abs(y[:, None] - rows), 0)
     kernel = ((share_y.T * weights) @ share_x).astype(np.float32)
-    anchor = (int(-columns[0]), int(-rows[0]))
-    return cv2.filter2D(image, -1, kernel, anchor=anchor, borderType=cv2.BORDER_REPLICATE)
+    return kernel, (int(-columns[0]), int(-rows[0]))
 
 
 def _highest_peak(

@@ -19,7 +19,7 @@ from grouping.retina.signed import Beliefs, Edges, settle
 TIP = 0.96  # a free end lies downstream
 ROOT = 0.71  # an end that stops on another vessel lies upstream
 NARROWING = 0.84  # it runs from the wider fragment to the thinner, for each unit of log width
-ONWARD = 0.93  # the direction is the same across a link
+ONWARD = 0.88  # the direction is the same across a link
 FORWARD = 0.74  # a branch leaves forward; times the cosine of its angle
 # Couplings of kind, in half log odds.
 LINK, LINK_SCORE = 0.63, 0.25  # across a link, and more for each unit of its score
@@ -33,7 +33,7 @@ FACING, MOST_FACING = 20.0, 1.1  # against neighbours, for each diameter of leng
 SIGHT, STRIDE, FADE = 0.1, 0.012, 0.057
 RASTER = 400  # px across the field, in which they are sought
 # How far labels are believed when links are scored again.
-SAME_WAY, SAME_KIND, PARENTS_KIND = 0.98, 0.8, 0.7
+SAME_WAY, SAME_KIND, PARENTS_KIND = 0.98, 0.6, 0.7
 MERGER = 0.011  # the odds that a vessel runs into another and stops, against branching from it
 ORPHAN = 0.23  # the odds that one starts from nothing, against ending in nothing
 ANGLE = 1.5  # log odds of a branch, times the cosine of its angle with its parent

@@ -8,6 +8,7 @@ from scipy.spatial import cKDTree
 from grouping.curves.chains import Curves, string_curves
 from grouping.curves.runs import Runs
 from grouping.graph.linking import fragment_mass
+from grouping.graph.records import Fragments
 from grouping.records import as_xy
 from grouping.retina.disc import Disc
 from grouping.retina.network import Network
@@ -64,12 +65,14 @@ def vessel_lines(network: Network, disc: Disc | None) -> tuple[Lines, np.ndarray
     curve = kept[ranked.owner]
     rank = np.where(outward[curve] >= 0, ranked.rank, runs.sizes[curve] - 1 - ranked.rank)
     rows = runs.offsets[curve] + rank
+    point = curves.point[rows]
+    clear = (point >= 0) & _clear_points(network)[point]
     lines = Lines(
         ranked,
         curves.z[rows],
-        curves.width[rows],
+        np.where(clear, _widths_by_area(fragments)[point], curves.width[rows]),
         curves.seen[rows],
-        np.append(_clear_points(network), False)[curves.point[rows]],
+        clear,
         (salience * width)[kept],
         chains.runs.min(np.append(graph.belief, 1.0)[chains.link])[kept],
         along_chains(anatomy.artery.fragment[fragment])[kept],
@@ -88,6 +91,15 @@ def _is_vessel(network: Network, curves: Curves, width: np.ndarray) -> np.ndarra
     least = np.where(lone & (held == 1), STUB * network.unit, least)
     shared = chains.runs.max(network.shared[chains.entry // 2])
     return (own > least) & (curves.runs.sizes > 1) & ~shared
+
+
+def _widths_by_area(fragments: Fragments) -> np.ndarray:
+    """The pixels thinned to a stretch, over its length: free of the steps of a distance map."""
+    assert fragments.footprint is not None
+    runs, points = fragments.runs, fragments.points
+    area = np.bincount(fragments.footprint.owner)[fragments.source]
+    half = (4 + runs.mean(points.width) / 2).astype(np.intp)[runs.owner]
+    return runs.smooth(area, half) / runs.smooth(points.arc, half)
 
 
 def _clear_points(network: Network) -> np.ndarray:

@@ -36,7 +36,7 @@ VESSELS = Tuning(
     rivals=16,
     junction=7.5,
     corner=7.0,
-    overlap=6.1,
+    overlap=5.9,
     gap=5.4,
     distance=1.2,
     nick=0.0,
@@ -64,7 +64,7 @@ TANGLE, TANGLE_TRUST = 0.33, 0.5
 FAINT = 5.6  # the log odds between a gap with a faint vessel all along it and one with none
 MIDDLE = 0.5  # radii; a fragment that passes this near the disc's centre is cut there
 MIXED = 0.2  # a link is cut if the product of the kinds on its two sides is under minus this
-CUT_KIND, CUT_SCORE = 0.5, 0.1  # in disc radii: what likeness and score weigh against a cut
+CUT_KIND, CUT_SCORE = 0.5, 0.03  # in disc radii: what likeness and score weigh against a cut
 
 
 @dataclass(frozen=True)
