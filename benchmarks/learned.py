@@ -1,6 +1,6 @@
 """The learned lift on fundus photographs, beside the untrained one.
 
-    python -m benchmarks.learned --data DIR [--lateral none] [--epochs 80] [--seed 0] [--keep MODEL]
+    python -m benchmarks.learned --data DIR [--lateral NAME] [--epochs N] [--seed N] [--keep MODEL]
 
 DIR is laid out as for `benchmarks.vessels`. The model is trained on the first 15 DRIVE images, its
 validation included, and tested on the other 5 and on every other labelled set.
@@ -15,7 +15,7 @@ import numpy as np
 import grouping
 from benchmarks.retina_truth import crossings_resolved, spread
 from benchmarks.vessels import Eye, sets_with
-from grouping.choices import EPOCHS, LATERALS
+from grouping.choices import EPOCHS, LATERAL, LATERALS
 from grouping.io.models import read_model, write_model
 from grouping.learn import Model, train
 from grouping.retina import analyse
@@ -76,7 +76,7 @@ def measure(data: Path, keep: Path | None = None, **options: object) -> dict[str
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--lateral", choices=LATERALS, default=LATERALS[0])
+    parser.add_argument("--lateral", choices=LATERALS, default=LATERAL)
     parser.add_argument("--epochs", type=int, default=EPOCHS)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="store the model here, or use the one that is")

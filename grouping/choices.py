@@ -4,5 +4,6 @@ FEATURES = ("auto", "mask", "lines", "dark-lines", "bright-lines", "edges", "pat
 KERNELS = ("fokker-planck", "sub-riemannian", "isotropic", "gabor")
 METHODS = ("two-level", "eigenvectors", "clustering")
 MOST_UNITS = 200  # that a flat method can be asked for: each needs an eigenvector
-LATERALS = ("none", "recurrent", "kernel")  # the default first
+LATERALS = ("none", "recurrent", "kernel")
+LATERAL = "recurrent"  # the default: as good on clean images, and the best on corrupted ones
 EPOCHS = 80  # of training, at most

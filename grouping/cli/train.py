@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from grouping.batch import find_inputs
-from grouping.choices import EPOCHS, LATERALS
+from grouping.choices import EPOCHS, LATERAL, LATERALS
 from grouping.cli import _options
 from grouping.cli.vessels import matched
 from grouping.errors import InputError
@@ -43,7 +43,7 @@ POOR_DICE = 0.5  # on the part held out; a model below it is not worth using
 @click.option(
     "--lateral",
     type=click.Choice(LATERALS),
-    default=LATERALS[0],
+    default=LATERAL,
     show_default=True,
     help="Lateral connections: none, learned ones, or the kernel of the layer's own filters.",
 )

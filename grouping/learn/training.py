@@ -6,7 +6,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grouping.choices import EPOCHS, LATERALS
+from grouping.choices import EPOCHS, LATERAL, LATERALS
 from grouping.errors import InputError
 from grouping.learn.examples import example_of, split, validation_tiles, working_zooms
 from grouping.learn.model import Epoch, Model, require_torch
@@ -21,7 +21,7 @@ def train(
     images: Sequence[ArrayLike],
     masks: Sequence[ArrayLike],
     *,
-    lateral: str = LATERALS[0],
+    lateral: str = LATERAL,
     epochs: int = EPOCHS,
     seed: int = 0,
     on_epoch: Callable[[Epoch], None] | None = None,
