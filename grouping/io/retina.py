@@ -20,8 +20,8 @@ from grouping.io.overlay import draw_overlay, overlay_scale
 from grouping.io.rasters import write_labels, write_png
 from grouping.io.text import write_csv
 from grouping.io.view import Layer, Marks, View
+from grouping.records import with_micrometres
 from grouping.retina.records import JUNCTION_COLUMNS, VESSEL_COLUMNS, Retina
-from grouping.retina.summary import with_micrometres
 
 KIND_COLOURS = {"artery": VERMILION, "vein": SKY, "unknown": GREY}
 JUNCTION_COLOURS = {"crossing": YELLOW, "bifurcation": GREEN}

@@ -7,12 +7,12 @@ kind are each a two-valued label on a signed graph.
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from grouping.curves.runs import components
 from grouping.graph.records import Fragments, Graph
 from grouping.lift.tones import at
+from grouping.records import as_xy
 from grouping.retina.signed import Beliefs, Edges, settle
 
 # Evidence on direction, in half log odds, and correlations.
@@ -137,12 +137,18 @@ def facing_pairs(fragments: Fragments, diameter: float) -> Edges:
     """Fragments that face each other sideways with nothing between, as edges of opposite kind."""
     points, owner = fragments.points, fragments.runs.owner
     diameter = max(diameter, np.ptp(points.xy, axis=0).max() / 4)
-    z = (points.z - complex(*points.xy.min(0))) * RASTER / diameter + 3 + 3j
-    raster = np.zeros((int(z.imag.max()) + 5, int(z.real.max()) + 5), np.float32)
-    raster[z.imag.astype(np.intp), z.real.astype(np.intp)] = owner + 1
-    raster = cv2.dilate(raster, np.ones((2, 2), np.uint8))
+    # Centred, and sampled from each fragment's middle, so that turning the image changes nothing.
+    low, high = points.xy.min(0), points.xy.max(0)
+    half = np.ceil((high - low) / 2 * RASTER / diameter).astype(int) + 3
+    z = (points.z - complex(*(low + high) / 2)) * RASTER / diameter + complex(*half)
+    raster = np.zeros(2 * half[::-1] + 1, np.float32)
+    for shift in (0.5, -0.5, 0.5j, -0.5j):  # thick enough for no ray to slip through
+        x, y = np.rint(as_xy(z + shift)).astype(np.intp).T
+        raster[y, x] = owner + 1
     stride = max(STRIDE * diameter, points.arc.sum() / 20000)
-    rows = np.flatnonzero(np.diff(np.cumsum(points.arc) // stride))
+    from_middle = np.abs(2 * fragments.runs.rank + 1 - fragments.runs.sizes[owner]) // 2
+    every = max(round(stride / points.arc.mean()), 1)
+    rows = np.flatnonzero(from_middle % every == every // 2)
     rows, sides = np.tile(rows, 2), np.repeat([1j, -1j], len(rows))
     steps = np.arange(3, SIGHT * RASTER, 1.5)
     seen = at(raster, z[rows, None] + (sides * np.exp(1j * points.theta[rows]))[:, None] * steps)
@@ -150,7 +156,8 @@ def facing_pairs(fragments: Fragments, diameter: float) -> Edges:
     one, other = owner[rows], seen[np.arange(len(rows)), first].astype(np.intp) - 1
     met = (other >= 0) & (other != one)
     pairs, pair = np.unique(_pair_key(one, other)[met], return_inverse=True)
-    length = np.bincount(pair, np.exp(-steps[first[met]] / RASTER / FADE)) * STRIDE / 2
+    length = np.bincount(pair, np.exp(-steps[first[met]] / RASTER / FADE))
+    length *= every * points.arc.mean() / diameter / 2
     a, b = np.divmod(pairs, 1 << 32)
     return 2 * a, 2 * b, -MOST_FACING * np.tanh(FACING * length / MOST_FACING)
 

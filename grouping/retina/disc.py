@@ -66,15 +66,17 @@ def find_disc(
     """The disc, from the vessels' centre lines and the photograph if there is one."""
     if len(points) < 2:
         return None
-    carried = np.cumsum(points.arc * points.width**2)
+    blood = points.arc * points.width**2
+    carried = np.cumsum(blood)
     voters = points[np.searchsorted(carried, (np.arange(VOTERS) + 0.5) / VOTERS * carried[-1])]
-    low, high = points.xy.min(0), points.xy.max(0) + 1
+    low, high = points.xy.min(0), points.xy.max(0)
     step = max(diameter, *(high - low)) / GRID
-    places = (
-        np.arange(low[0], high[0], step) + 1j * np.arange(low[1], high[1], step)[:, None]
-    ).ravel()
+    x, y = (np.linspace(a, b, int((b - a) / step) + 2) for a, b in zip(low, high))
+    places = (x + 1j * y[:, None]).ravel()
     blocks = np.array_split(places, len(places) // 100 + 1)  # which stay in the cache
-    votes = np.concatenate([_convergence(voters, block, diameter) for block in blocks])
+    votes = np.concatenate(
+        [_convergence(voters, block, diameter, np.ones(VOTERS)) for block in blocks]
+    )
     if view is not None:
         light, field = _without_vessels(view)
         excess = blur(light, 0.025 * OUTLINE_DIAMETER)
@@ -82,9 +84,11 @@ def find_disc(
         excess = np.abs(excess) if view.grey else excess  # a laser scan shows the disc dark
         bright = at(excess, rescaled(places, shape, light.shape)) / max(excess.max(), 1e-3)
         votes = votes * (1 + np.maximum(bright, 0) / (1 + 2 * view.grey))
-    around = np.linspace(-1, 1, 7) * step
-    places = places[votes.argmax()] + (around + 1j * around[:, None]).ravel()
-    centre = places[_convergence(voters, places, diameter).argmax()]
+    # Every point votes now, so that the place does not depend on which were drawn.
+    centre, around = places[votes.argmax()], np.linspace(-1, 1, 5)
+    for reach in (2 * step, step / 2):
+        places = centre + reach * (around + 1j * around[:, None]).ravel()
+        centre = places[_convergence(points, places, diameter, blood).argmax()]
     radiance, rays = _radiance(points, centre, diameter)
 
     guess = float(
@@ -104,7 +108,9 @@ def find_disc(
     return Disc(float(centre.real), float(centre.imag), guess * diameter, "vessels")
 
 
-def _convergence(voters: Points, places: np.ndarray, diameter: float) -> np.ndarray:
+def _convergence(
+    voters: Points, places: np.ndarray, diameter: float, weight: np.ndarray
+) -> np.ndarray:
     """The share of vessels that point at each place from nearby, less what one bundle explains."""
     scale = RADIAL_REACH * diameter
     dx = (voters.xy[:, 0] / scale).astype(np.float32) - (places.real / scale).astype("f4")[:, None]
@@ -115,8 +121,8 @@ def _convergence(voters: Points, places: np.ndarray, diameter: float) -> np.ndar
     vote = (aimed * aimed - np.float32(0.3)) * np.exp(-squared / 2)
     # Round a disc the vessels leave to all sides; at the tip of a bundle, to one.
     pull = np.maximum(vote, 0) / np.sqrt(squared)
-    lopsided = np.hypot((pull * dx).mean(1), (pull * dy).mean(1))
-    return vote.mean(1) - 0.3 * lopsided
+    share = (weight / weight.sum()).astype(np.float32)
+    return vote @ share - 0.3 * np.hypot((pull * dx) @ share, (pull * dy) @ share)
 
 
 def _radiance(points: Points, centre: complex, diameter: float) -> tuple[float, int]:

@@ -74,7 +74,7 @@ def vessel_lines(network: Network, disc: Disc | None) -> tuple[Lines, np.ndarray
         curves.seen[rows],
         clear,
         (salience * width)[kept],
-        chains.runs.min(np.append(graph.belief, 1.0)[chains.link])[kept],
+        chains.runs.min(chains.of_links(graph.belief, 1.0))[kept],
         along_chains(anatomy.artery.fragment[fragment])[kept],
     )
     return lines, *_painted(network, curves, lines, kept)
@@ -82,7 +82,7 @@ def vessel_lines(network: Network, disc: Disc | None) -> tuple[Lines, np.ndarray
 
 def _is_vessel(network: Network, curves: Curves, width: np.ndarray) -> np.ndarray:
     fragments, chains = network.graph.fragments, curves.chains
-    held = chains.runs.sum((fragments.junction >= 0).reshape(-1, 2).sum(1)[chains.entry // 2])
+    held = chains.runs.sum(fragments.held.sum(1)[chains.entry // 2])
     lone = chains.runs.sizes == 1
     own = chains.runs.sum(fragment_mass(fragments)[chains.entry // 2])
     least = np.select(

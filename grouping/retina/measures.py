@@ -81,7 +81,7 @@ def _ratio(over: np.ndarray, under: np.ndarray) -> np.ndarray:
 def _turning(runs: Runs, z: np.ndarray, half: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The turn at each point and the length that it takes; both 0 too near an end to tell."""
     before, after = z - z[runs.shifted(-half)], z[runs.shifted(half)] - z
-    inland = np.minimum(runs.rank, runs.sizes[runs.owner] - 1 - runs.rank) >= half
+    inland = runs.room >= half
     return np.angle(after * np.conj(before)) * inland, (np.abs(before) + np.abs(after)) / 2 * inland
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grouping.curves.completion import bridge
 from grouping.curves.runs import components
 from grouping.graph.competition import compete
 from grouping.graph.cuts import cut
@@ -156,8 +155,7 @@ def _faint_odds(graph: Graph, faint: np.ndarray | None) -> np.ndarray | float:
         return 0.0
     assert graph.fragments.footprint is not None
     ends, a, b, ink = graph.ends, graph.links.a, graph.links.b, graph.fragments.footprint.ink
-    t = np.linspace(0.05, 0.95, 10)[:, None]
-    path = bridge(ends.z[a], ends.heading[a], ends.z[b], ends.heading[b], t)
+    path = ends.paths(a, b, np.linspace(0.05, 0.95, 10))
     bare = at(ink, path) == 0
     seen = at(faint, rescaled(path, ink.shape, faint.shape)) - 0.5
     return FAINT * (seen * bare).sum(0) / (bare.sum(0) + 2)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from grouping.errors import InputError
 from grouping.graph.records import Fragments
 from grouping.lift.blocks import block_size
+from grouping.records import with_micrometres
 from grouping.retina import quality
 from grouping.retina.blocks import enlarged_retina, reduced_scene
 from grouping.retina.calibre import measure_calibres
@@ -22,7 +23,7 @@ from grouping.retina.network import Method, link_vessels, part_at_disc, trace_ve
 from grouping.retina.paint import kind_image, painted
 from grouping.retina.records import UNKNOWN, Retina
 from grouping.retina.scene import Scene, read_scene
-from grouping.retina.summary import COLUMNS, summarise_disc, summarise_vessels, with_micrometres
+from grouping.retina.summary import COLUMNS, summarise_disc, summarise_vessels
 from grouping.retina.tables import as_units, junction_rows, vessel_rows
 from grouping.retina.trees import Trees, assemble_trees, find_crossings
 

@@ -12,7 +12,7 @@ from grouping.lift.tones import at, blur
 from grouping.retina.field import View, local_mean, resized, scaled_shape
 
 ORIENTATIONS = 12
-ELONGATION = 1.2  # widths; more averages noise, and misses the bends of small vessels
+ELONGATION = 1.13  # widths; more averages noise, and misses the bends of small vessels
 THINNEST_PX = 2.0
 # In diameters of the field.
 THINNEST, WIDEST = 1 / 400, 1 / 60  # the bank's widths
@@ -28,7 +28,7 @@ CHOROID = 0.2  # the share of red that is subtracted: it shows what lies behind 
 GLARE = 0.12  # log brightness above the surroundings at which lesions and reflexes are cut off
 GLARE_CELLS = 90  # across the field; the surroundings are five by five of them
 SPREAD = 0.3  # of the kernel, in radians after one reach
-TAPS = 32  # places drawn from the kernel, to each side of a point
+TAPS = 24  # places drawn from the kernel, to each side of a point
 SUPPORT = 0.65  # the weight of the kernel's support...
 OWN = 0.5  # ...and of a point's own response
 SATURATION = 1.5  # times its own response: the most that a point gains from a strong neighbour
@@ -108,7 +108,11 @@ def _lift(darkness: np.ndarray, diameter: float, widest: float) -> tuple[np.ndar
     gains *= np.maximum(widths / (USUAL_WIDTH * widest * diameter), 1) ** -WIDE_POWER
     _, responses, sizes = zip(
         *oriented_strips(
-            darkness, widths, orientations=ORIENTATIONS, elongation=ELONGATION, gains=gains
+            darkness,
+            widths,
+            orientations=ORIENTATIONS,
+            elongation=ELONGATION,
+            gains=gains,
         )
     )
     if len(responses) == 1:

@@ -47,10 +47,12 @@ def summarise_vessels(
     if kind.any():
         row |= {"arteries": int((kind > 0).sum()), "veins": int((kind < 0).sum())}
     for prefix, chosen in (("", length > 0), ("artery_", kind > 0), ("vein_", kind < 0)):
-        for name in ("width_px", "tortuosity"):
+        # Tortuosity is all the arcs over all the chords, which one near loop cannot swamp.
+        for name, power in (("width_px", 1), ("tortuosity", -1)):
             known = chosen & np.isfinite(measures[name])
             if known.any():
-                row[prefix + name] = float(np.average(measures[name][known], weights=length[known]))
+                mean = np.average(measures[name][known] ** power, weights=length[known])
+                row[prefix + name] = float(mean**power)
     return row
 
 
@@ -62,13 +64,3 @@ def summarise_disc(disc: Disc) -> dict[str, Any]:
         "disc_diameter_px": diameter,
         "disc_from": disc.source,
     }
-
-
-def with_micrometres(row: Mapping[str, Any], pixel_size_um: float | None) -> dict[str, Any]:
-    """The row, and a column in micrometres for each one in pixels."""
-    scaled = {}
-    for name, value in row.items():
-        if pixel_size_um and name.endswith("_px"):
-            factor = 1 / pixel_size_um if name.endswith("_per_px") else pixel_size_um
-            scaled[name.removesuffix("px") + "um"] = None if value is None else value * factor
-    return {**row, **scaled}

@@ -96,7 +96,7 @@ def _intersections(lines: Lines, trees: Trees, unit: float) -> Crossings:
     meet = (s >= 0) & (s < 1) & (t >= 0) & (t < 1)
     z, a, b = (start[i] + s * chord[i])[meet], rows[i[meet]], rows[j[meet]]
 
-    room = np.minimum(runs.rank, runs.sizes[runs.owner] - 1 - runs.rank)
+    room = runs.room
     passes = (room[a] > lines.width[b] / 2 + unit) & (room[b] > lines.width[a] / 2 + unit)
     for branch, other in ((a, b), (b, a)):  # a branch may wander as it leaves its parent
         leaves = trees.parent[runs.owner[branch]] == runs.owner[other]
