@@ -157,7 +157,7 @@ def facing_pairs(fragments: Fragments, diameter: float) -> Edges:
     met = (other >= 0) & (other != one)
     pairs, pair = np.unique(_pair_key(one, other)[met], return_inverse=True)
     length = np.bincount(pair, np.exp(-steps[first[met]] / RASTER / FADE))
-    length *= every * points.arc.mean() / diameter / 2
+    length = length * every * points.arc.mean() / diameter / 2
     a, b = np.divmod(pairs, 1 << 32)
     return 2 * a, 2 * b, -MOST_FACING * np.tanh(FACING * length / MOST_FACING)
 
