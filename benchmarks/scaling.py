@@ -7,6 +7,8 @@ Each cell is a fresh process, so commands include their start-up and functions d
 """
 
 import os
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -59,7 +61,8 @@ def _functions() -> dict[str, tuple[str, Function]]:
     }
 
 
-# The picture, or None if the command takes none, and the words; {} stands for the file.
+# The picture, or None if the command takes none, and the words.
+# {} stands for the picture's file, and {copy} for a copy of it.
 COMMANDS = [
     (None, "--help"),
     (None, "kernel"),
@@ -74,7 +77,7 @@ COMMANDS = [
         ("photograph", f"cortex {name} {{}}")
         for name in ("cells", "metric", "restore", "retinotopy", "winner")
     ),
-    *([("one long curve", "train {} --masks {} --epochs 1")] if find_spec("torch") else []),
+    *([("one long curve", "train {} --masks {copy} --epochs 1")] if find_spec("torch") else []),
 ]
 HUGE = {"vgroup segment, photograph", "vgroup vessels, fundus"}
 
@@ -109,7 +112,8 @@ def _function_cell(name: str, path: str) -> str:
 
 def _command_cell(words: str, path: str) -> str:
     with tempfile.TemporaryDirectory() as out:
-        arguments = [word.format(path) for word in words.split()]
+        copy = shutil.copy(path, out) if path else ""
+        arguments = [word.format(path, copy=copy) for word in words.split()]
         arguments += ["-o", f"{out}/out"] * (words != "--help")
         return _cell(*_run(str(Path(sys.executable).with_name("vgroup")), *arguments))
 
@@ -140,7 +144,7 @@ def main(words: tuple[str, ...], sides: tuple[int, ...], call: Any, draw: Any) -
 
     rows = {name: (kind, partial(_function_cell, name)) for name, (kind, _) in _functions().items()}
     for kind, command in COMMANDS:
-        name = "vgroup " + command.replace(" {}", "") + (f", {kind}" if kind else "")
+        name = "vgroup " + re.sub(r" {\w*}", "", command) + (f", {kind}" if kind else "")
         rows[name] = (kind, partial(_command_cell, command))
     click.echo("| | " + " | ".join(f"{side} px" for side in sides) + " |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
