@@ -135,6 +135,11 @@ def test_what_is_no_fundus_picture_is_flagged_and_gets_no_numbers(picture):
     assert not retina.vessels and not retina.labels.any()
 
 
+def test_another_scene_in_a_round_field_is_flagged():
+    retina = analyse(data.astronaut()[:480, :480] * eye().field[..., None])
+    assert "its colours are not a retina's" in retina.flags[0]
+
+
 def test_a_photograph_of_another_eye_gives_no_kinds():
     retina = analyse(np.flipud(eye().photo), eye().mask)
     assert "the photograph was not used" in retina.flags[0]

@@ -163,6 +163,8 @@ def _summarise_eye(
     }
     if quality.main_length(lines, scene.diameter) < quality.FAIR_MAIN_LENGTH:
         remarks.flags.append("few vessels: the picture may be blurred, dark or cropped")
+    if signs := quality.odd_signs(scene, lines):
+        remarks.flags.append(f"unusual for a fundus picture: {', '.join(signs)}")
     if scene.view is not None and not scene.view.round:
         remarks.flags.append("no round field of view: the whole frame was taken for retina")
     if disc is None:
