@@ -10,11 +10,13 @@ import numpy as np
 import pytest
 from batch_support import VGROUP, launch, save, table, vgroup
 from learn_support import crossing, dice, labelled, needs_torch, small_model
+from retina_support import eye
 
 from grouping.batch import Item
 from grouping.io import read_image
 from grouping.io.labelled import read_labelled
 from grouping.io.models import read_model, write_model
+from grouping.learn import train
 
 pytestmark = needs_torch
 
@@ -103,13 +105,15 @@ def test_segment_uses_the_model_and_resumes_by_its_content(lab):
 
 
 def test_vessels_takes_its_mask_from_the_model(lab):
-    image, mask = labelled(30, side=300, count=5)
-    save(lab / "eye.png", image)
-    write_model("roots.npz", small_model())
-    save(lab / "all.png", np.full(mask.shape, 255, np.uint8))
-    assert vgroup("vessels", "eye.png", "--model", "roots.npz", "--fov", "all.png").exit_code == 0
+    model = train([eye().photo], [eye().mask], lateral="none", epochs=4)
+    write_model("eye.npz", model)
+    assert (
+        vgroup("vessels", save(lab / "eye.png", eye().photo), "--model", "eye.npz").exit_code == 0
+    )
     assert table(lab / "vgroup-out/summary.csv")[0]["vessels_from"] == "model"
-    assert dice(read_image(lab / "vgroup-out/eye/mask.png") > 0, mask) > 0.85
+    found = read_image(lab / "vgroup-out/eye/mask.png") > 0
+    assert dice(found, model.probabilities(eye().photo) > 0.5) > 0.95
+    assert dice(found, eye().mask) > 0.8
 
 
 @pytest.mark.parametrize("command", ["segment", "vessels"])
