@@ -4,10 +4,6 @@ DIR/retina/SET has `images` and any of `av`, `vessels`, `predicted` (a network's
 `junctions`, with one stem for each eye. The largest set with `av` is used for the ablation.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -16,11 +12,10 @@ from pathlib import Path
 import click
 import numpy as np
 from scipy.io import loadmat
-from skimage.filters import sato
-from skimage.morphology import skeletonize
 
 from benchmarks import retina_truth as rt
 from benchmarks.curves import seconds_each
+from benchmarks.vessel_costs import command_seconds, peak_mib, ridge_skeleton
 from grouping.curves.runs import components
 from grouping.io import read_image
 from grouping.lift.tones import at
@@ -41,7 +36,6 @@ VARIANTS = {
     "no anatomy": Method(passes=0),
     "no walks or anatomy": Method(tuning=replace(VESSELS, context=0.0), passes=0),
 }
-VGROUP = Path(sys.executable).with_name("vgroup")
 CALIBRES = ("crae_px", "crve_px", "avr")
 
 
@@ -247,46 +241,13 @@ def ablation(data: Path) -> Figures:
     yield f"{name}, no signed graph", {"artery/vein": scores(eyes, _unaided_kinds)["artery/vein"]}
 
 
-def ridge_skeleton(photo: np.ndarray) -> np.ndarray:
-    """What a user would assemble from scikit-image: centre lines, with nothing grouped."""
-    ridges = sato(photo[..., 1] / 255, np.array([1, 1.5, 2, 3, 4]) * (len(photo) / 584) ** 0.7)
-    return skeletonize(ridges > np.quantile(ridges, 0.9))
-
-
-def _command_seconds(paths: list[Path]) -> float:
-    with tempfile.TemporaryDirectory() as out:
-        command = [
-            VGROUP,
-            "vessels",
-            *paths,
-            "-j",
-            "1",
-            "-o",
-            out,
-        ]
-        before = sum(os.times()[2:4])
-        subprocess.run(command, check=True, capture_output=True)
-        return sum(os.times()[2:4]) - before
-
-
-def _peak_mib(path: Path) -> float:
-    """Under a small parent, since a child's peak starts at its parent's size."""
-    parent = (
-        "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True);"
-        "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss / 1024)"
-    )
-    with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-c", parent, VGROUP, "vessels", path, "-o", out]
-        return float(subprocess.run(command, check=True, capture_output=True).stdout)
-
-
 def speed(data: Path) -> Figures:
     """CPU seconds for each further image of the whole command, with its files written."""
     for name, eyes in sets_with(data, "av").items():
         paths = [eye.path("images") for eye in eyes[:12]]
-        ours = (_command_seconds(paths) - _command_seconds(paths[:1])) / (len(paths) - 1)
+        ours = (command_seconds(paths) - command_seconds(paths[:1])) / (len(paths) - 1)
         ridge = seconds_each(ridge_skeleton, [eyes[0].read("images")])
-        yield name, {"seconds": ours, "ridge filter's seconds": ridge, "MiB": _peak_mib(paths[0])}
+        yield name, {"seconds": ours, "ridge filter's seconds": ridge, "MiB": peak_mib(paths[0])}
 
 
 PARTS = {

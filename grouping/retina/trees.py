@@ -20,7 +20,7 @@ WEAVE = 12.0  # two vessels that meet several times within this length cross onc
 # What a parent of the other kind costs, for each unit of the branch's half log odds: with
 # evidence on kinds, and with only the guess that widths give.
 UNLIKE, UNLIKE_GUESSED = 3.5, 3.0
-SHORT = 15.0  # a vessel that is shorter, and ends on another, is too doubtful to count as crossing
+SHORT = 12.0  # a vessel that is shorter, and ends on another, is too doubtful to count as crossing
 TOUCH = 2.4  # a vessel that ends this near another's edge is taken to pass under it
 RIVALS = 8  # points of other vessels that are heard at each place where a branch looks
 ORIGIN = 0.73  # radii; what starts this near the disc's centre is the root of a tree
