@@ -71,7 +71,7 @@ def _drawing(image: np.ndarray, region: np.ndarray | None, *, forced: bool) -> l
         return []
     if not forced and is_field(borders):
         return [Layer("patches", find_patches(grey_of(unit_range(image)), region), tuning.PATCHES)]
-    shapes, lines, depth = part_shapes(fill_pinholes(drawing.ink, borders))
+    shapes, lines, depth = part_shapes(fill_pinholes(drawing.ink, borders), borders)
     bulky = drawing.ink if depth.max() > BULKY * min(lines.shape) else shapes
     if not forced and (drawing.grainy if bulky is None else _shaded(bulky, drawing)):
         return []

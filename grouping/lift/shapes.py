@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from grouping.lift.masks import find_borders
+from grouping.lift.masks import Borders, find_borders
 from grouping.lift.skeleton import padded_depth
 
 COMPACT = 3.2  # area over squared thickness: a disc has 0.8, a pac-man 2.6, a worm 7
@@ -11,20 +11,33 @@ LEAST_RADIUS_PX = 4.0  # of a filled shape; a smaller one is a dot
 LIMB = 20.0  # length over width, below which what grows out of a shape is part of it
 SAME_SIZE = 0.6  # of the thickest structure; thinner ones wait for a later round
 OVER_LINES = 3.0  # a filled shape is this many times as thick as the lines beside it
+LONG = 50.0  # a border's length over the greatest depth; a pac-man has 14
 PEEL = 0.25  # of the thickest structure's depth, which parts a shape from the lines that touch it
 
 
-def part_shapes(mask: np.ndarray) -> tuple[np.ndarray | None, np.ndarray, np.ndarray]:
+def part_shapes(
+    mask: np.ndarray, borders: Borders
+) -> tuple[np.ndarray | None, np.ndarray, np.ndarray]:
     """The filled shapes, if there are any; the lines; and the `padded_depth` of the lines.
 
     One rule decides: a structure is a shape if it is hardly longer than it is thick. It is
     applied to the thickest structures first, and stops at the first size that holds no shape.
     """
     lines, depth = mask, padded_depth(mask)
+    if _only_lines(borders, float(depth.max())):
+        return None, lines, depth
     while (shapes := _thickest_shapes(lines, depth[1:-1, 1:-1])) is not None:
         lines = lines & ~shapes
         depth = padded_depth(lines)
     return None if lines is mask else mask & ~lines, lines, depth
+
+
+def _only_lines(borders: Borders, thickest: float) -> bool:
+    """A quick way out: every piece is long, or a speck, and nothing is much thicker than usual."""
+    sizes = borders.runs.sizes
+    pieces = sizes[(borders.area > 0) & (sizes > 2 * thickest)]
+    usual_radius = borders.area.sum() / max(sizes.sum(), 1)
+    return bool((pieces > LONG * thickest).all() and thickest < OVER_LINES * (usual_radius - 0.5))
 
 
 def _thickest_shapes(mask: np.ndarray, depth: np.ndarray) -> np.ndarray | None:
