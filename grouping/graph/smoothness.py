@@ -14,16 +14,16 @@ from grouping.graph.trails import trails_along
 
 # Lengths are in units of the line's width plus 1 px.
 SPAN = 8.0  # behind each end
-PERSISTENCE = 10.0  # over which curvature changes
-SWAY = 2.8  # the offset's standard deviation
-JITTER = 0.1  # that of a traced point, which is shared with those about a unit away...
+PERSISTENCE = 14.0  # over which curvature changes
+SWAY = 5.0  # the offset's standard deviation
+JITTER = 0.085  # that of a traced point, which is shared with those about a unit away...
 OWN_JITTER = 0.2  # ...and the variance that is a point's own, as a share of that
 OFFSET, SLOPE = 10.0, 0.25  # variances that leave the chord's own place and direction free
 BACKWARD = 0.3  # a longer step against the chord doubles back, and is no function of it
 SMOOTH = 1.5  # the usual log odds, below which an image's lines are too crooked to be judged so
-WORST = -15.0  # log odds; a worse fit is a kink, and no more damning
-WEIGHT, KERNEL_WEIGHT = 0.4, 0.7  # of this evidence, and of the score, which shares some of it
-EVEN_SCORE = 1.3  # added back, so that an ordinary link holds as it did
+WORST = -28.0  # log odds; a worse fit is a kink, and no more damning
+WEIGHT = 0.3  # of this evidence, which the kernel's score shares in part
+EVEN_SCORE = 3.8  # the gain of a link that fits as well as the usual one
 _BLOCK = 4096  # links a pass
 
 
@@ -44,7 +44,7 @@ def weigh_by_smoothness(graph: Graph, curves: Curves) -> Links | None:
     if (usual := np.median(odds[graph.won])) < SMOOTH:
         return None
     odds = np.maximum(odds - usual, WORST)
-    score = KERNEL_WEIGHT * links.score + EVEN_SCORE + WEIGHT * odds
+    score = links.score + EVEN_SCORE + WEIGHT * odds
     return replace(links, score=np.where(links.kind == LinkKind.CORNER, links.score, score))
 
 
