@@ -1,7 +1,6 @@
 """`vgroup train`: images and their masks to a model that `segment` and `vessels` can use."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -13,6 +12,7 @@ import click
 from grouping.batch import find_inputs
 from grouping.choices import EPOCHS, LATERAL, LATERALS
 from grouping.cli import _options
+from grouping.cli._progress import sigterm_interrupts
 from grouping.cli.vessels import matched
 from grouping.errors import InputError
 
@@ -98,14 +98,11 @@ def command(
 
     history: list[Epoch] = []
     stopped = False
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with ExitStack() as stack:
+        with sigterm_interrupts(), ExitStack() as stack:
             train(*labelled, on_epoch=_keeper(out, history, options["epochs"], stack), **options)
     except KeyboardInterrupt:
         stopped = True
-    finally:
-        signal.signal(signal.SIGTERM, before)
     _close(out, plot, history, stopped)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from grouping.curves.chains import string_curves
+from grouping.curves.chains import Curves
 from grouping.graph.cuts import cut
 from grouping.graph.records import Ends, Fragments, Graph, Links
 from grouping.spectral.cuts import nodal_points
@@ -33,9 +33,8 @@ def are_tapered(graph: Graph) -> bool:
     return bool(tapered >= max(2 * LEAST_BODIES, MOST_TIPS * len(tips)) and short)
 
 
-def body_length(graph: Graph) -> float | None:
+def body_length(curves: Curves) -> float | None:
     """The usual length of the curves, if many are of about that length."""
-    curves = string_curves(graph)
     length = curves.runs.sum(curves.runs.steps(curves.z))
     usual = float(np.quantile(length, 0.5, weights=length + 1e-9, method="inverted_cdf"))
     alike = np.abs(length - usual) < ALIKE * usual
@@ -43,9 +42,8 @@ def body_length(graph: Graph) -> float | None:
     return float(np.median(length[alike])) if enough else None
 
 
-def part_bodies(graph: Graph, usual: float) -> Fragments:
+def part_bodies(fragments: Fragments, curves: Curves, usual: float) -> Fragments:
     """The fragments, cut where the eigenvectors of an overlong curve part it into bodies."""
-    curves, fragments = string_curves(graph), graph.fragments
     runs = curves.runs
     bodies = runs.sum(runs.steps(curves.z)) / usual
     at = np.zeros(len(fragments.points) + 1, bool)

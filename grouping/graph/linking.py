@@ -30,10 +30,10 @@ def link(
 
     `size` is the length in px that whole curves are expected to have.
     """
-    named, kernel, mass = kernel, tuned_kernel(kernel, tuning), fragment_mass(fragments)
+    tuned, mass = tuned_kernel(kernel, tuning), fragment_mass(fragments)
 
     def look(ends: Ends) -> Graph:
-        links = weigh_by_context(propose_links(fragments, ends, kernel, tuning), ends, mass, tuning)
+        links = weigh_by_context(propose_links(fragments, ends, tuned, tuning), ends, mass, tuning)
         if size:
             links = weigh_by_size(links, ends, size)
         return Graph(fragments, ends, links, *compete(links, len(ends.z)), tuning)
@@ -44,7 +44,7 @@ def link(
     if tuning.smooth:
         links = weigh_by_smoothness(graph, _curves_of(graph, SURE))
         if links is None:
-            return link(fragments, crooked(tuning), named, size=size)
+            return link(fragments, crooked(tuning), kernel, size=size)
         graph = Graph(fragments, graph.ends, links, *compete(links, len(graph.ends.z)), tuning)
     return graph
 
@@ -56,9 +56,10 @@ def _curves_of(graph: Graph, belief: float) -> Curves:
 def link_bodies(fragments: Fragments, tuning: Tuning, kernel: str | KernelFunction) -> Graph:
     """Link tapered lines; then, if they prove to be of one size, cut and link them to fit it."""
     graph = link(fragments, tuning, kernel)
-    if (usual := body_length(graph)) is None:
+    curves = string_curves(graph)
+    if (usual := body_length(curves)) is None:
         return graph
-    return link(part_bodies(graph, usual), tuning, kernel, size=usual)
+    return link(part_bodies(fragments, curves, usual), tuning, kernel, size=usual)
 
 
 def fragment_mass(fragments: Fragments) -> np.ndarray:

@@ -5,10 +5,10 @@ A network is surest of lines of the size it knows, so it is tried at each of a l
 
 from collections.abc import Callable
 
-import cv2
 import numpy as np
 
 from grouping.learn.model import Model
+from grouping.lift.skeleton import padded_depth
 
 RUNG = np.sqrt(2)  # between zooms; augmentation covers the sizes in between
 SMALLEST_PX = 80  # the shorter side of the coarsest copy
@@ -30,8 +30,7 @@ def line_width(mask: np.ndarray) -> float:
     """In px, with wide lines counting most, since the thin ones come and go with resolution."""
     if not mask.any():
         return 0.0
-    padded = np.pad(mask, 1).view(np.uint8)
-    depth = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_5)[padded > 0] - 0.5
+    depth = padded_depth(mask)[1:-1, 1:-1][mask] - 0.5
     # Across a line of width w the depth runs evenly from 0 to w / 2.
     return 3 * float(np.square(depth).sum() / depth.sum())
 
