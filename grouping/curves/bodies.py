@@ -3,12 +3,10 @@
 Worms or larvae that lie end to end continue each other perfectly. Only their number tells.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from grouping.curves.chains import Curves, string_curves
-from grouping.graph.competition import compete
+from grouping.graph.competition import rescored
 from grouping.graph.context import resolvent, walk_operator
 from grouping.graph.linking import connect
 from grouping.graph.records import Ends, Graph, Links
@@ -26,11 +24,10 @@ CLEAR = 0.6  # the strength of the lines that are judged so
 THINNEST_PX = 3.5  # in a thinner line, pixel steps look like taper
 LONGEST = 55.0  # widths of line for each two tips; a worm has about 11
 LEAST_BODIES = 3
-ALIKE = 0.25  # a body's length is within this share of the usual one...
-MANY = 0.25  # ...and such bodies are this much of all the contour
+ALIKE = 0.25  # a body's length is within this share of the usual one
 OVERLONG = 1.5  # usual lengths, past which a curve is two bodies
 LENGTH_SPREAD = 0.2  # of the usual length
-TOO_SHORT, TOO_LONG = 3.0, 8.0  # the most that a length counts against a body, in log odds
+MISFIT = 8.0  # the most that a length counts against a body, in log odds
 PERSISTENCE = 0.98  # of the walks that measure length
 
 
@@ -52,10 +49,7 @@ def group_bodies(fragments: Fragments, tuning: Tuning, kernel: str | KernelFunct
     if (usual := body_length(curves)) is None:
         return grouping
     graph = connect(part_bodies(fragments, curves, usual), tuning, kernel)
-    links = weigh_by_size(graph.links, graph.ends, usual)
-    return decompose(
-        replace(graph, links=links, belief=compete(links, len(graph.ends.z), tuning.sharpness))
-    )
+    return decompose(rescored(graph, graph.links.score + size_odds(graph.links, graph.ends, usual)))
 
 
 def body_length(curves: Curves) -> float | None:
@@ -63,8 +57,7 @@ def body_length(curves: Curves) -> float | None:
     length = curves.runs.sum(curves.runs.steps(curves.z))
     usual = float(np.quantile(length, 0.5, weights=length + 1e-9, method="inverted_cdf"))
     alike = np.abs(length - usual) < ALIKE * usual
-    enough = alike.sum() >= LEAST_BODIES and length[alike].sum() > MANY * length.sum()
-    return float(np.median(length[alike])) if enough else None
+    return float(np.median(length[alike])) if alike.sum() >= LEAST_BODIES else None
 
 
 def part_bodies(fragments: Fragments, curves: Curves, usual: float) -> Fragments:
@@ -80,16 +73,13 @@ def part_bodies(fragments: Fragments, curves: Curves, usual: float) -> Fragments
     return cut(fragments, at[:-1] & (fragments.runs.room > ALIKE * usual))
 
 
-def weigh_by_size(links: Links, ends: Ends, usual: float) -> Links:
-    """Rescore each link by whether the curve through it, or its two sides, have a body's length."""
+def size_odds(links: Links, ends: Ends, usual: float) -> np.ndarray:
+    """The log odds that the curve through each link, and not its sides, has a body's length."""
 
     def likelihood(length: np.ndarray) -> np.ndarray:
-        misfit = ((length / usual - 1) / LENGTH_SPREAD) ** 2 / 2
-        return -np.where(
-            length > usual, np.minimum(misfit, TOO_LONG), np.minimum(misfit, TOO_SHORT)
-        )
+        return -np.minimum(((length / usual - 1) / LENGTH_SPREAD) ** 2 / 2, MISFIT)
 
     behind = resolvent(walk_operator(links, len(ends.z)), ends.length + ends.width, PERSISTENCE)
     a, b = behind[links.a], behind[links.b]
     short = likelihood(np.minimum(a, usual)) + likelihood(np.minimum(b, usual))
-    return replace(links, score=links.score + likelihood(a + b) - short)
+    return likelihood(a + b) - short

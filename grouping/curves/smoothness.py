@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from grouping.curves.chains import string_curves
-from grouping.graph.competition import compete
+from grouping.graph.competition import rescored
 from grouping.graph.linking import connect
 from grouping.graph.records import LinkKind
 from grouping.graph.trails import Trails
@@ -49,10 +49,7 @@ def regroup_smoothly(first: Grouping, kernel: str | KernelFunction) -> Grouping:
         odds = np.concatenate([joint_log_odds(behind[p.a][:, ::-1], behind[p.b]) for p in parts])
         if (usual := np.median(odds[likely])) > SMOOTH:
             gain = tuning.smoothness * (np.maximum(odds - usual, WORST) + EVEN)
-            links = replace(links, score=links.score + gain * (links.kind != LinkKind.CORNER))
-            graph = replace(
-                graph, links=links, belief=compete(links, len(ends.z), tuning.sharpness)
-            )
+            graph = rescored(graph, links.score + gain * (links.kind != LinkKind.CORNER))
     return decompose(graph)
 
 

@@ -1,8 +1,10 @@
 """Competition, which normalises the links' weights: each end has one continuation or none."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from grouping.graph.records import Links
+from grouping.graph.records import Graph, Links
 
 ROUNDS = 16  # of messages; a junction's arms settle in about ten
 CERTAIN = 30.0  # the log weight past which weights would drown their rivals in rounding error
@@ -26,3 +28,10 @@ def compete(links: Links, count: int, sharpness: float) -> np.ndarray:
     belief = odds / (1 + odds)
     total = np.bincount(source, np.tile(belief, 2), count)  # a little over 1 if it has not settled
     return belief / np.maximum(np.maximum(total[links.a], total[links.b]), 1)
+
+
+def rescored(graph: Graph, score: np.ndarray) -> Graph:
+    """The graph once its links, with these scores, have competed again."""
+    links = replace(graph.links, score=score)
+    belief = compete(links, len(graph.ends.z), graph.tuning.sharpness)
+    return replace(graph, links=links, belief=belief)

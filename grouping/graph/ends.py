@@ -11,10 +11,8 @@ from grouping.lift.junctions import body_width
 JITTER_GRAINS = 0.5  # error of a point across its contour; the heading's is this over a length
 JITTER = 0.1  # the same in widths
 STRAIGHT = 0.4  # grains; a ruled line strays no farther from straight, as a root mean square
-RULED_WIDTHS = 4.0  # any line is straight over so few widths, so they do not count
 BOW_GRAINS, BOW = 0.7, 0.05  # grains, and widths: the height of the least bow that is believed
 TAPER_SPAN = 4.0  # widths behind an end, over which it is seen to narrow
-STEP = 2.0  # grains added to both widths, so that a pixel's step in a thin line is no taper
 COLOUR_POINTS = 6  # behind an end, where its colour is clear of what it ends on
 POINT_PX = 1e-3  # a shorter fragment is a lone point, whose heading is its own θ
 
@@ -37,7 +35,7 @@ def describe_ends(fragments: Fragments, tuning: Tuning, trails: Trails | None = 
     body = np.repeat(body_width(fragments), 2)
     angle, curvature, span, ruled = _course(trails, body, grain, tuning)
     angle = np.where(trails.length < POINT_PX, points.theta[tips] + (inward > 0) * np.pi, angle)
-    width, taper = _width_and_taper(own.sample(points.width, TAPER_SPAN * body), grain)
+    width, taper = _width_and_taper(own.sample(points.width, TAPER_SPAN * body))
     near = tips + inward.astype(np.intp) * np.repeat(np.minimum(runs.sizes // 2, COLOUR_POINTS), 2)
 
     def mean(values: np.ndarray) -> np.ndarray:
@@ -82,17 +80,17 @@ def _ruled(trail: Trails, width: np.ndarray, grain: float) -> tuple[np.ndarray, 
     hook = np.minimum(width, trail.length / 4)
     middle = trail.sample(trail.z, trail.length - hook, hook)
     crooked = (np.abs(middle @ _RESIDUAL) ** 2).mean(1) / (STRAIGHT * grain) ** 2
-    return np.maximum(trail.length - RULED_WIDTHS * width, 0) / (1 + crooked**3), _heading(middle)
+    return trail.length / (1 + crooked**3), _heading(middle)
 
 
 def _heading(samples: np.ndarray) -> np.ndarray:
     return np.angle(-samples @ _SLOPE)
 
 
-def _width_and_taper(widths: np.ndarray, grain: float) -> tuple[np.ndarray, np.ndarray]:
+def _width_and_taper(widths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The third widest sample, which a blob does not sway; and how far the first three lack it."""
     width = np.sort(widths, axis=1)[:, -3]
-    return width, np.clip(1 - (widths[:, :3].mean(1) + STEP * grain) / (width + STEP * grain), 0, 1)
+    return width, np.clip(1 - (widths[:, :3].mean(1) + 1e-9) / (width + 1e-9), 0, 1)
 
 
 def _curvature(

@@ -13,7 +13,6 @@ HOPELESS = -3.0  # a link that scores less is dropped
 INKED = 0.22  # a stretch over ink counts as this much of a gap
 BARE = 0.45  # a link with this share off the ink counts as a gap
 NEAREST = 0.1  # reaches; a shorter gap costs nothing
-BLUNT = 0.06  # the taper that a blunt end may show
 BURIED = 10.0  # the loss in score of an edge that would run inside a filled shape
 TINY = 1e-9  # keeps logarithms finite
 
@@ -104,5 +103,5 @@ def _unlikeness(ends: Ends, pairs: Pairs, tuning: Tuning) -> np.ndarray:
     a, b = pairs.a, pairs.b
     width = np.log((ends.width[a] + ends.grain) / (ends.width[b] + ends.grain)) ** 2
     colour = ((ends.colour[a] - ends.colour[b]) ** 2).sum(1)
-    taper = np.maximum(ends.taper - BLUNT, 0)
-    return tuning.width * width + tuning.colour * colour + tuning.taper * (taper[a] + taper[b])
+    taper = ends.taper[a] + ends.taper[b]
+    return tuning.width * width + tuning.colour * colour + tuning.taper * taper

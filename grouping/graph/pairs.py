@@ -14,9 +14,7 @@ RIVALS = 16  # ends weighed at each place where an end looks; a bound keeps the 
 FARTHEST = 2.5  # reaches; more bridges longer gaps, and weighs more hopeless pairs
 HALF_FAN = 1.3  # radians; across a gap, an end sees nothing farther off its heading
 FAR_AHEAD = 0.8  # reaches: the second place where a loose end looks, past the clutter beside it
-# A fragment closes on itself only round a bend, never by turning back. So it must be longer than
-# this many of its widths, plus this many times any gap.
-RING_WIDTHS, RING_GAPS = 3.0, 1.5
+RING_WIDTHS = 3.0  # a shorter fragment could close on itself only by turning back
 STANDOFF = 0.75  # grains back that a chord starts, or ends that almost touch give it no direction
 MOST_FORETOLD = 0.95  # the sine of the turn that curvature may foretell
 
@@ -41,8 +39,7 @@ def find_pairs(fragments: Fragments, ends: Ends, tuning: Tuning) -> Pairs:
     distance = np.abs(ends.z[b] - ends.z[a])
     off_a, off_b = _bearings(ends, a, b, tuning)
     facing = (np.maximum(np.abs(off_a), np.abs(off_b)) < HALF_FAN) & (distance < FARTHEST * reach)
-    shortest_ring = RING_GAPS * distance * ~meet + RING_WIDTHS * ends.width[a]
-    turns_back = (a ^ 1 == b) & (ends.length[a] <= shortest_ring)
+    turns_back = (a ^ 1 == b) & (ends.length[a] <= RING_WIDTHS * ends.width[a])
     rows = np.flatnonzero((facing | meet) & ~turns_back)
     return Pairs(*(column[rows] for column in (a, b, meet, distance, reach, off_a, off_b)))
 

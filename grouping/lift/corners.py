@@ -8,7 +8,6 @@ from grouping.core.runs import Runs
 from grouping.lift.fragments import Fragments
 
 CORNER_TURN = 0.75  # radians; less takes wiggles for corners, more misses a hexagon's
-CORNER_EXCESS = 0.53  # of that, beyond the turning to either side, which a round bend lacks
 
 
 def corners(fragments: Fragments, span: np.ndarray, least: np.ndarray | float) -> np.ndarray:
@@ -16,10 +15,8 @@ def corners(fragments: Fragments, span: np.ndarray, least: np.ndarray | float) -
     runs, z = fragments.runs, fragments.points.z
     behind, ahead = runs.shifted(-span), runs.shifted(span)
     bend = (z[ahead] - z) * np.conj(z - z[behind])
-    turn = np.arctan2(bend.imag, bend.real) * _inland(runs, span)
-    flanks = (turn[behind] + turn[ahead]) / 2 * np.sign(turn)
-    turn = np.abs(turn)
-    return _peaks(runs, turn, (turn > least) & (turn - flanks > CORNER_EXCESS * least), span)
+    turn = np.abs(np.angle(bend)) * _inland(runs, span)
+    return _peaks(runs, turn, turn > least, span)
 
 
 def cut(fragments: Fragments, at: np.ndarray) -> Fragments:

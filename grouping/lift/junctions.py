@@ -16,12 +16,9 @@ OVERLAPPED = 1.2
 # ...which cross if it is shorter than this, in widths; more joins what merely lies side by side.
 CROSSING = 7.0
 ABREAST = 1.6  # this much wider, the two lie side by side...
-ABREAST_LENGTH = 1.5  # ...if it is this many widths long...
-FORK = 0.8  # ...and the arms at one of its ends make up this much of its width
-HALF = 0.55  # of that width, for each of the two, since they overlap a little
-# Thinning bends a centre line next to a junction. This much is left out: of its own width, or
-# of the widest other arm's.
-MARGIN, CROSSED = 0.36, 0.4
+FORK = 0.8  # ...if the arms at one of its ends make up this much of its width
+# Thinning bends a centre line next to a junction. This much of the widest other arm is left out.
+CROSSED = 0.4
 CORNER = 3  # grains plus a width, to each side of a corner; less takes pixel steps for corners
 SHARP = 1.2  # radians. Cuts at blunter corners come and go with the resolution.
 SPECK = 2  # grains; a lone centre line this short has no direction
@@ -34,7 +31,6 @@ def untangle(
     knot: float = KNOT,
     overlapped: float = OVERLAPPED,
     abreast: float = ABREAST,
-    margin: float = MARGIN,
 ) -> Fragments:
     """Traced lines, ready for linking. They are cut where they turn by `corner` radians.
 
@@ -49,9 +45,8 @@ def untangle(
     if not len(fragments):  # nothing but knots
         return fragments
     fragments = cut_at_corners(fragments, corner)
-    width = body_width(fragments)
-    crossed = _widest_other_arm(fragments, width)
-    return trim(fragments, np.maximum(margin * width[:, None], CROSSED * crossed) + fragments.grain)
+    crossed = _widest_other_arm(fragments, body_width(fragments))
+    return trim(fragments, CROSSED * crossed + fragments.grain)
 
 
 def cut_at_corners(fragments: Fragments, turn: float = CORNER_TURN) -> Fragments:
@@ -88,7 +83,7 @@ def _without_overlaps(
 
     step = fragments.grain / 2  # so that a pixel's step in a thin line is no swelling
     swell = (width + step) / (_widest_other_arm(fragments, width).max(1) + step)
-    double = (swell > abreast) & (length > ABREAST_LENGTH * width) & _forks(fragments, width).any(1)
+    double = (swell > abreast) & _forks(fragments, width).any(1)
     crossing = fragments.held.all(1) & ~double & (swell > overlapped) & (length < CROSSING * width)
     return _halve(_dissolve(fragments, crossing), double[~crossing])
 
@@ -131,7 +126,7 @@ def _halve(fragments: Fragments, wide: np.ndarray) -> Fragments:
     points = double.points
     aside = 1j * np.exp(1j * points.theta) * points.width / 4
     halves = [
-        replace(points, xy=as_xy(points.z + side * aside), width=points.width * HALF)
+        replace(points, xy=as_xy(points.z + side * aside), width=points.width / 2)
         for side in (-1, 1)
     ]
     return replace(

@@ -15,8 +15,7 @@ TWIG_RADII, TWIG_GRAINS = 0.8, 1.5
 # Points are smoothed over this much to each side. Less keeps pixel steps; more rounds corners.
 SMOOTH_RADII, SMOOTH_GRAINS = 0.5, 2
 GRAINS_WIDE = 4.0  # the usual line of a mask, unless that makes a grain less than a pixel
-# A line's width is at most this many grains below twice its depth, and this many above it.
-BELOW, ABOVE = 1.5, 0.5
+ABOVE = 0.5  # grains, by which a line's width may exceed twice its depth
 
 
 def padded_depth(mask: np.ndarray) -> np.ndarray:
@@ -89,5 +88,5 @@ def _points(
     z = runs.smooth(z, half)
     arc = runs.arcs(z)
     width = runs.smooth(area, 2 * half) / runs.smooth(arc, 2 * half)
-    width = np.clip(width, 2 * radius - BELOW * grain, 2 * radius + ABOVE * grain)
+    width = np.minimum(width, 2 * radius + ABOVE * grain)
     return Points.of(as_xy(z), runs.tangents(z, half), width=np.maximum(width, 1), arc=arc)

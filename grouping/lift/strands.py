@@ -68,8 +68,8 @@ def string_points(points: Points) -> Strands:
     a, b, ahead = a[near], b[near], offset.real[near] > 0
     taken = best_pairs(2 * len(z), 2 * a + ahead, 2 * b + (ahead == opposed[near]), -distance[near])
     order, runs = order_chains(len(z), a[taken], b[taken])
-    long = (runs.sizes >= SHORTEST)[runs.owner]
-    points, runs = points[order[long]], runs.select(long)[0]
+    strands = Strands(points[order], runs).select(np.ones(len(order), bool))
+    points, runs = strands.points, strands.runs
     if len(points):
         width = np.exp(runs.smooth(np.log(points.width), 2))
         points = replace(points, xy=as_xy(runs.smooth(points.z, 1)), width=width)

@@ -8,7 +8,7 @@ import numpy as np
 
 from grouping.core.images import at
 from grouping.core.runs import components
-from grouping.graph.competition import compete
+from grouping.graph.competition import rescored
 from grouping.graph.linking import connect
 from grouping.graph.records import Graph
 from grouping.graph.tuning import Tuning
@@ -53,7 +53,7 @@ VESSELS = Tuning(
 # Taken off every score after the walks: doubtful links are kept until anatomy has judged them.
 BENEFIT_OF_DOUBT = 2.8
 # In widths. Forks lie close together in the retina, and more would merge them into one junction.
-KNOT, MARGIN = 0.52, 0.1
+KNOT = 0.52
 RADIAL = 0.42  # half log odds that a long fragment which points at the disc runs away from it
 # Within this many radii of the disc's centre, junctions are trusted only this much.
 TANGLE, TANGLE_TRUST = 0.33, 0.5
@@ -84,9 +84,7 @@ class Network:
 def trace_vessels(mask: np.ndarray) -> Fragments:
     """The stretches of a vessel mask between its junctions."""
     traced = trace_mask(fill_pinholes(mask), grain=1.0)
-    return untangle(
-        traced, corner=np.inf, knot=KNOT, overlapped=np.inf, abreast=np.inf, margin=MARGIN
-    )
+    return untangle(traced, corner=np.inf, knot=KNOT, overlapped=np.inf, abreast=np.inf)
 
 
 def part_at_disc(fragments: Fragments, disc: Disc) -> Fragments:
@@ -116,7 +114,7 @@ def link_vessels(
     meetings = find_meetings(proposed, unit)
     seen += crossing_odds(proposed, meetings)
     group = _spectral_step(proposed, method)
-    graph = group(_competed(proposed, seen))
+    graph = group(rescored(proposed, seen))
 
     ends = graph.ends
     outward, trust = np.zeros(len(fragments)), np.ones(len(ends.z))
@@ -129,7 +127,7 @@ def link_vessels(
 
     anatomy = read_anatomy(graph, evidence, np.zeros(len(ends.z), bool))
     for _ in range(method.passes):
-        graph = group(_competed(graph, seen + link_odds(graph, anatomy, evidence)))
+        graph = group(rescored(graph, seen + link_odds(graph, anatomy, evidence)))
         whole = graph.partner
         if disc is not None:
             graph = _cut_at_disc(graph, anatomy, disc)
@@ -149,12 +147,6 @@ def _spectral_step(graph: Graph, method: Method) -> Callable[[Graph], Grouping]:
 
     units = flat_units(graph.fragments, graph.tuning, method.kernel, method.name, None)
     return partial(decompose_flat, units=units)
-
-
-def _competed(graph: Graph, score: np.ndarray) -> Graph:
-    links = replace(graph.links, score=score)
-    belief = compete(links, len(graph.ends.z), graph.tuning.sharpness)
-    return replace(graph, links=links, belief=belief)
 
 
 def _faint_odds(graph: Graph, faint: np.ndarray | None) -> np.ndarray | float:
