@@ -1,7 +1,8 @@
 """Gradient descent on the detector, for the shipped weights and for a user's own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
+from typing import Any
 
 import numpy as np
 import torch
@@ -25,9 +26,16 @@ AVERAGED = 0.02  # the weights that are kept are a running mean over this share 
 
 
 class Descent:
-    """`steps` of descent from `network`, at a peak `rate`. `mean` holds the weights to keep."""
+    """`steps` of descent from `network`, at a peak `rate`. `mean` holds the weights to keep.
 
-    def __init__(self, network: Detector, steps: int, rate: float) -> None:
+    An example is a record of arrays: the network's input, and then what `loss` takes after the
+    answers. By default that is the loss of the learned lift.
+    """
+
+    def __init__(
+        self, network: Detector, steps: int, rate: float, loss: Callable[..., Tensor] | None = None
+    ) -> None:
+        self.loss = loss or loss_of
         self.network = network.to(memory_format=torch.channels_last)
         self.mean = deepcopy(self.network)
         self.steps, self.rate, self.done = steps, rate, 0
@@ -39,12 +47,12 @@ class Descent:
         rest = [w for w in network.parameters() if not any(w is other for other in hidden)]
         self.optimisers = Muon(hidden, rate, DECAY), torch.optim.Adam(rest, fused=True)
 
-    def step(self, examples: Sequence[Example]) -> float:
+    def step(self, examples: Sequence[Any]) -> float:
         """Learn from one batch, and return its loss."""
         left = 1 - self.done / self.steps
         rate = self.rate * min((self.done + 1) / WARM_UP, left / COOLING, 1)
         contrast, *targets = _stacked(examples)
-        loss = loss_of(self.network(contrast), *targets) + self.network.cells.penalty()
+        loss = self.loss(self.network(contrast), *targets) + self.network.cells.penalty()
         self.network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
@@ -99,7 +107,7 @@ def validate(network: Detector, examples: Sequence[Example]) -> tuple[float, flo
     return float(np.mean(losses)), 2 * common / max(total, 1)
 
 
-def _stacked(examples: Sequence[Example]) -> list[Tensor]:
+def _stacked(examples: Sequence[Any]) -> list[Tensor]:
     return [
         torch.from_numpy(np.stack(planes)).float().contiguous(memory_format=torch.channels_last)
         for planes in zip(*(vars(example).values() for example in examples))

@@ -12,7 +12,8 @@ from grouping.lift.network import STRIDE, Network
 
 def exported(detector: Detector) -> Network:
     """The detector for pictures of any size. Its weights keep their names."""
-    file, example = io.BytesIO(), torch.zeros(1, 3, 2 * STRIDE, 2 * STRIDE)
+    file = io.BytesIO()
+    example = torch.zeros(1, detector.cells.feed.in_channels, 2 * STRIDE, 2 * STRIDE)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the newer exporter takes seconds, and this is each epoch
         torch.onnx.export(

@@ -28,11 +28,15 @@ def local_contrast(tones: np.ndarray) -> np.ndarray:
     usual = np.mean([_surround(np.abs(plane, out=spare)) for plane in planes], axis=0)
     gain = cv2.resize(1 / (usual + np.float32(ROUNDING)), size)
     for plane in planes:
-        plane *= gain
-        np.abs(plane, out=spare)
-        spare += 1
-        plane /= np.sqrt(spare, out=spare)  # tames what is far stronger than any line
+        tame(np.multiply(plane, gain, out=plane), spare)
     return np.broadcast_to(planes, (3, *tones.shape[:2]))
+
+
+def tame(plane: np.ndarray, spare: np.ndarray | None = None) -> None:
+    """Compress, in place, what is far stronger than any line."""
+    spare = np.abs(plane, out=spare)
+    spare += 1
+    plane /= np.sqrt(spare, out=spare)
 
 
 def _surround(image: np.ndarray) -> np.ndarray:

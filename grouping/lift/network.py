@@ -1,6 +1,6 @@
-"""The network that finds lines: the shipped one or a user's own, run a tile at a time."""
+"""A shipped network or a user's own, run a tile at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -33,7 +33,11 @@ class Network:
     ) -> Points:
         """The crests of the evidence. If given, only tiles near the `wanted` places are run."""
         parts = [Points.of(np.zeros((0, 2)), [])]
-        for tile, (top, left), answers in self._answers(tones, seen, wanted):
+
+        def contrast(around: Window) -> np.ndarray:
+            return network_input(tones[around], None if seen is None else seen[around])
+
+        for tile, (top, left), answers in self._answers(contrast, tones.shape, wanted):
             found = crests(answers[:ORIENTATIONS], answers[ORIENTATIONS : 2 * ORIENTATIONS])
             found = found.scaled(1, np.array([left, top]))
             parts.append(found[_within(tile, found.z, 0)])
@@ -41,30 +45,41 @@ class Network:
 
     def cover(self, tones: np.ndarray) -> np.ndarray:
         """The chance that each pixel is on a line, as float32."""
-        chances = np.empty(tones.shape[:2], np.float32)
-        for tile, (top, left), answers in self._answers(tones, None, None):
-            cells = answers[2 * ORIENTATIONS :].reshape(CELL, CELL, *answers.shape[1:])
-            logits = cells.transpose(2, 0, 3, 1).reshape(CELL * answers.shape[1], -1)
-            rows, columns = chances[tile].shape
-            logits = logits[tile[0].start - top :, tile[1].start - left :]
-            chances[tile] = expit(logits[:rows, :columns])
-        return chances
+        return expit(self.maps(lambda around: network_input(tones[around]), tones.shape, 1)[0])
+
+    def maps(
+        self, contrast: Callable[[Window], np.ndarray], shape: tuple[int, ...], count: int
+    ) -> np.ndarray:
+        """The last `count` answers at each pixel, given the `contrast` within any window."""
+        maps = np.empty((count, *shape[:2]), np.float32)
+        for tile, (top, left), answers in self._answers(contrast, shape, None):
+            cells = answers[-count * CELL**2 :].reshape(count, CELL, CELL, *answers.shape[1:])
+            pixels = cells.transpose(0, 3, 1, 4, 2).reshape(count, CELL * answers.shape[1], -1)
+            rows, columns = tile
+            maps[:, rows, columns] = pixels[
+                :, rows.start - top : rows.stop - top, columns.start - left : columns.stop - left
+            ]
+        return maps
 
     def _answers(
-        self, tones: np.ndarray, seen: np.ndarray | None, wanted: np.ndarray | None
+        self,
+        contrast: Callable[[Window], np.ndarray],
+        shape: tuple[int, ...],
+        wanted: np.ndarray | None,
     ) -> Iterator[tuple[Window, tuple[int, int], np.ndarray]]:
         """For each tile: its window, where its answers start with their halo, and those."""
-        for tile in _tiles(tones.shape, wanted):
+        for tile in _tiles(shape, wanted):
             top, left = (max(side.start - HALO, 0) for side in tile)
-            around = np.s_[top : tile[0].stop + HALO, left : tile[1].stop + HALO]
-            contrast = network_input(tones[around], None if seen is None else seen[around])
-            yield tile, (top, left), _session(self).run(None, {"contrast": contrast[None]})[0][0]
+            planes = contrast(np.s_[top : tile[0].stop + HALO, left : tile[1].stop + HALO])
+            if any(spare := [-side % STRIDE for side in planes.shape[1:]]):
+                planes = np.pad(planes, [(0, 0), (0, spare[0]), (0, spare[1])])
+            yield tile, (top, left), _session(self).run(None, {"contrast": planes[None]})[0][0]
 
 
 @cache
-def shipped_network() -> Network:
-    """The one that `make weights` trains on drawn pictures."""
-    return Network(files(__package__).joinpath("lines.onnx").read_bytes())
+def shipped_network(name: str = "lift/lines") -> Network:
+    """One of those that `make weights` trains."""
+    return Network(files("grouping").joinpath(f"{name}.onnx").read_bytes())
 
 
 def network_input(tones: np.ndarray, seen: np.ndarray | None = None) -> np.ndarray:
@@ -105,7 +120,7 @@ def _within(tile: Window, z: np.ndarray, margin: float) -> np.ndarray:
     return inside & (x >= columns.start - margin) & (x < columns.stop + margin)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _session(network: Network) -> Any:
     import onnxruntime  # here, so that a run on a mask does not wait for it
 

@@ -46,17 +46,19 @@ class Chance(np.random.Generator):
         smooth = cv2.resize(knots, (int(knots.size * period), 1), interpolation=cv2.INTER_CUBIC)[0]
         return smooth[self.integers(len(smooth) - count) :][:count]
 
-    def field(self, grain: float, *, stretch: float = 1.0, channels: int = 1) -> np.ndarray:
-        """(SIDE, SIDE, channels) of the same, with blobs `grain` px wide and `stretch` as long."""
+    def field(
+        self, grain: float, *, stretch: float = 1.0, channels: int = 1, side: int = SIDE
+    ) -> np.ndarray:
+        """(side, side, channels) of the same, with blobs `grain` px wide and `stretch` as long."""
         grain = max(grain, 1.0)
-        knots = int(1.45 * SIDE / grain) + 6
+        knots = int(1.45 * side / grain) + 6
         noise = self.standard_normal((knots, int(knots / stretch) + 6, channels), np.float32)
         turn = self.direction()
         matrix = np.array([[turn.real, -turn.imag], [turn.imag, turn.real]]) / grain
         matrix[0] /= stretch
-        shift = np.array(noise.shape[1::-1]) / 2 - matrix.sum(1) * SIDE / 2
+        shift = np.array(noise.shape[1::-1]) / 2 - matrix.sum(1) * side / 2
         how = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        field = cv2.warpAffine(noise, np.column_stack([matrix, shift]), (SIDE, SIDE), flags=how)
+        field = cv2.warpAffine(noise, np.column_stack([matrix, shift]), (side, side), flags=how)
         return np.atleast_3d(blur(field, min(grain / 5, 3)) if grain > 8 else field)
 
     def fractal(self, finest: float, coarsest: float, stretch: float = 1.0) -> np.ndarray:

@@ -7,7 +7,7 @@ from training.pictures import grounds
 from training.pictures.camera import photographed
 from training.pictures.chance import SIDE, Chance, blur, over, step
 from training.pictures.layouts import LAYOUTS, Curve, bodies, resampled
-from training.pictures.materials import translucent, tubes
+from training.pictures.materials import band_of, translucent, tubes
 
 DENSE = ("mat", "aligned", "mesh")
 # Where lines and the gaps between them look alike, the bright ones are mostly the lines.
@@ -16,11 +16,11 @@ BRIGHT_IF_DENSE = 0.85
 
 def draw_picture(rng: Chance) -> tuple[np.ndarray, list[Curve], np.ndarray]:
     """A colour picture, its centre lines, and where those are hidden by a border or a panel."""
-    subject = rng.pick(stains=5.4, well=0.8, cables=2.3, fibres=0.8, nothing=0.7)
+    subject = rng.pick(stains=5.4, well=0.8, cables=2.3, fibres=0.8, plot=0.55, nothing=0.7)
     past, hidden = grounds.border(rng), np.zeros((SIDE, SIDE), bool)
-    draw = {"stains": _stains, "cables": _cables, "fibres": _fibres, "nothing": _nothing}
+    draw = {"stains": _stains, "cables": _cables, "fibres": _fibres, "plot": _plot}
     image, curves, sharpness, noise = (
-        _stains(rng, past) if subject == "well" else draw[subject](rng)
+        _stains(rng, past) if subject == "well" else draw.get(subject, _nothing)(rng)
     )
     if subject == "well" or (subject != "cables" and rng.maybe(0.22)):
         hidden = past > 0
@@ -48,10 +48,11 @@ Drawn = tuple[np.ndarray, list[Curve], float, float]  # with the blur and the no
 def _stains(rng: Chance, well: np.ndarray | None = None) -> Drawn:
     """Lines that add light or take it away. `well` is the distance past the rim of one."""
     layout = rng.pick(
-        loose=4.5,
+        loose=4.2,
+        ruled=0.9,
         bodies=2.2,
         trees=2.3,
-        cracks=1.5,
+        cracks=1.7,
         tracks=0.5,
         rings=0.6,
         mat=0.5,
@@ -82,13 +83,15 @@ def _stains(rng: Chance, well: np.ndarray | None = None) -> Drawn:
     image = grounds.surface(rng, roughness, colour)
     if not dense and rng.maybe(0.06):
         image = image + contrast * rng.uniform(0.3, 1.2) * (grounds.clutter(rng, 0) - 0.4)
+    if not dense and rng.maybe(0.3 if layout == "cracks" else 0.03):
+        image = image + contrast * rng.uniform(0.4, 1.6) * grounds.flakes(rng)
     amount = translucent(rng, curves, plain=dense or layout == "cracks")
     if layout == "mesh" and rng.maybe(0.6):  # walls that flow together round their pores
         fused = blur(amount, rng.uniform(0.25, 0.5) * width)
         amount = 0.5 + 0.6 * np.tanh(rng.uniform(0.5, 1.5) * (fused - fused.mean()) / fused.std())
         image = over(image, colour, np.array(0.6))
     elif dense and rng.maybe(0.5):
-        amount *= np.exp(rng.uniform(0.2, 0.7) * rng.field(rng.scale(15, 60)))
+        amount *= np.exp(rng.uniform(0.2, 0.95) * rng.field(rng.scale(15, 60)))
     for _ in range(rng.choice([0, 0, 1, 1, 2])):
         amount = amount + grounds.dirt(rng) * rng.sign(0.75) * rng.scale(0.3, 2.5)
     if rng.maybe(0.08) and not dense:  # lines of the other sign among them
@@ -110,7 +113,8 @@ def _stains(rng: Chance, well: np.ndarray | None = None) -> Drawn:
 def _cables(rng: Chance) -> Drawn:
     """Opaque lines in their own colours, on anything at all."""
     width = rng.scale(3.2, 18) if rng.maybe(0.92) else rng.scale(18, 60)
-    curves = LAYOUTS[rng.pick(loose=8, trees=0.7, bodies=0.6)](rng, width)[: rng.integers(2, 7)]
+    curves = LAYOUTS[rng.pick(loose=8, ruled=1, trees=0.7, bodies=0.6)](rng, width)
+    curves = curves[: rng.integers(2, 7)]
     if rng.maybe(0.62):
         image = grounds.clutter(rng, min(0.7 * width, 5) if width > 4 else 0)
     else:
@@ -135,11 +139,24 @@ def _fibres(rng: Chance) -> Drawn:
     return image, curves, rng.scale(0.4, 1.3), rng.scale(0.004, 0.06)
 
 
+def _plot(rng: Chance) -> Drawn:
+    """Lines that a program drew, with edges as hard as those of lettering."""
+    curves = LAYOUTS[rng.pick(ruled=7, loose=2, mat=1)](rng, rng.scale(1.1, 10))
+    image = grounds.surface(rng, rng.scale(0.002, 0.06))
+    usual, ink = image.mean(), np.zeros((SIDE * SIDE, 1), np.float32)
+    for band in map(band_of, curves):
+        ink[band.pixels] = np.maximum(ink[band.pixels], band.cover > 0.45)
+    tone = float(usual < rng.uniform(0.3, 0.7))
+    image = over(image, tone, ink.reshape(SIDE, SIDE) * rng.uniform(0.35, 1))
+    return image, curves, rng.scale(0.15, 0.5), rng.scale(0.002, 0.05)
+
+
 def _nothing(rng: Chance) -> Drawn:
     roughness = rng.scale(0.003, 0.15)
     image = grounds.clutter(rng, 0) if rng.maybe(0.55) else grounds.surface(rng, roughness)
-    if rng.maybe(0.5):
-        image = image + grounds.dirt(rng) * rng.sign() * rng.scale(0.05, 0.8)
+    if rng.maybe(0.6):
+        spots = grounds.dirt(rng) if rng.maybe(0.8) else grounds.flakes(rng)
+        image = image + spots * rng.sign() * rng.scale(0.05, 0.8)
     if rng.maybe(0.35):
         image = image.mean(2, keepdims=True).repeat(3, 2)
     return image, [], rng.scale(0.3, 2), rng.scale(0.002, 0.06)

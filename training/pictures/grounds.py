@@ -125,6 +125,16 @@ def _scribbled(rng: Chance, image: np.ndarray, finest: float) -> np.ndarray:
     return image
 
 
+def flakes(rng: Chance) -> np.ndarray:
+    """(SIDE, SIDE, 1): what is left of a band or a patch of worn paint, from 0 to 1."""
+    grain = rng.scale(1.5, 5)
+    wear = rng.fractal(grain, 3 * grain, rng.scale(1, 2.5))
+    left = np.abs(wear) - rng.uniform(0.1, 0.5) if rng.maybe(0.5) else wear + rng.uniform(0, 1)
+    band = rng.uniform(15, 70) - np.abs(((PLACES - rng.place()) * rng.direction()).real)
+    inside = band[..., None] / 6 if rng.maybe(0.6) else 2 * rng.field(rng.scale(30, 90))
+    return step(np.minimum(left + 0.25 * rng.field(30), inside + wear / 2), 0.6)
+
+
 def dirt(rng: Chance) -> np.ndarray:
     """(SIDE, SIDE, 1): specks, clumps and round cells, from 0 to 1."""
     size = rng.scale(0.8, 9)
@@ -171,26 +181,36 @@ def _font(name: str, size: int) -> ImageFont.FreeTypeFont:
 
 
 def lettering(rng: Chance) -> tuple[np.ndarray, np.ndarray]:
-    """The ink of text, scale bars and frames; and the panel that they stand on, if any."""
+    """The ink of text, scale bars and frames; and the panel that they stand on, if any.
+
+    A bar is short and shows both its ends, and a frame has a blank margin outside it. Without
+    those signs, any straight line along the axes would be learned as ground.
+    """
     page, panel = Image.new("L", (SIDE, SIDE)), np.zeros((SIDE, SIDE), np.float32)
     pen, size = ImageDraw.Draw(page), int(rng.scale(7, 48))
     x, y = int(rng.integers(-20, SIDE - 50)), int(rng.integers(0, SIDE - 10))
-    if rng.maybe(0.4):
+    kind, rows = rng.pick(text=4, bar=4, frame=2), rng.choice([1, 1, 1, 2, 5])
+    if kind == "frame":
+        left, top = rng.integers(-60, 90, 2)
+        right, bottom = rng.integers(90, 300, 2) + (left, top)
+        pen.rectangle((left, top, right, bottom), outline=255, width=int(rng.scale(1, 5)))
+        panel[:] = 1
+        panel[max(top, 0) : bottom, max(left, 0) : right] = 0
+        rows *= rng.maybe(0.3)
+    elif rng.maybe(0.4):
         panel[max(y - size // 2, 0) :] = 1
-    if rng.maybe(0.45):
-        length, thick = int(rng.integers(30, 140)), int(rng.scale(1, 9))
+    if kind == "bar":
+        thick, size, rows = int(rng.scale(2, 10)), min(size, 28), int(rng.maybe(0.75))
+        length = int(rng.uniform(25, min(30 + 14 * thick, 115)))
+        x, y = int(rng.integers(4, SIDE - length - 4)), int(rng.integers(size + 6, SIDE - size - 8))
         pen.rectangle((x, y, x + length, y + thick - 1), fill=255)
         for end in (x, x + length) * rng.maybe(0.3):
             pen.rectangle((end, y - 5, end + thick // 2, y + thick + 4), fill=255)
-        y += thick + 2
-    if rng.maybe(0.25):
-        left, top = rng.integers(-60, 120, 2)
-        right, bottom = rng.integers(40, 300, 2) + (left, top)
-        pen.rectangle((left, top, right, bottom), outline=255, width=int(rng.scale(1, 5)))
+        y += thick + 2 if rng.maybe(0.5) else -int(1.2 * size) - 2
     signs = list(rng.choice([ascii_lowercase + "     ", ascii_letters + 3 * digits + "  ..µ    "]))
     font = _font(rng.choice(FONTS), size)
-    for row in range(rng.choice([0, 1, 1, 1, 2, 5])):
-        text = "".join(rng.choice(signs, rng.integers(3, 6 + 250 // size)))
+    for row in range(rows):
+        text = "".join(rng.choice(signs, rng.integers(3, 7 if kind == "bar" else 6 + 250 // size)))
         pen.text((x, y + 1.3 * size * row), text, fill=255, font=font)
     turns = rng.choice(4, p=[0.7, 0.1, 0.1, 0.1])
     return np.rot90(np.asarray(page, np.float32) / 255, turns), np.rot90(panel, turns)

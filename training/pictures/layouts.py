@@ -71,7 +71,7 @@ def loose(rng: Chance, width: float) -> list[Curve]:
     radius, variety = rng.scale(1.3, 60) * (width + 3), rng.choice([0.05, 0.25, 0.7])
     length = rng.choice([rng.scale(6, 40) * (width + 2), 400])
     roughness, abreast = rng.choice([0, 0, 0, 0.05]), rng.choice([0.05, 0.25, 0.55])
-    gaps, square, curves = rng.maybe(0.15), rng.maybe(0.22), list[Curve]()
+    gaps, curves = rng.maybe(0.22), list[Curve]()
     for _ in range(int(rng.scale(1.6, 6 + 60 / (width + 2)))):
         own = max(width * np.exp(variety * rng.normal()), 0.5)
         if curves and rng.maybe(abreast):
@@ -79,10 +79,19 @@ def loose(rng: Chance, width: float) -> list[Curve]:
             continue
         bend = max(radius * rng.scale(0.6, 2), 1.5 * own)
         z = _wander(rng, max(length * rng.scale(0.6, 1.6), 5 * own), bend, rng.direction())
-        if square and rng.maybe(0.6):  # or only frames and scale bars would lie so
-            z = _wander(rng, len(z) * STEP_PX, rng.scale(500, 20_000), 1j ** rng.integers(2))
         curves.append(_roughened(rng, _through(rng, z), own, roughness))
     return [piece for curve in curves for piece in _broken(rng, curve)] if gaps else curves
+
+
+def ruled(rng: Chance, width: float) -> list[Curve]:
+    """A few straight lines along the axes. Or only frames, bars and borders would lie so."""
+    curves = loose(rng, width)[:2] if rng.maybe(0.3) else []
+    for _ in range(int(rng.scale(1, 6))):
+        heading = 1j ** rng.integers(2) * np.exp(1j * rng.normal(0, rng.choice([0, 0.01, 0.04])))
+        length = rng.choice([rng.scale(12, 40) * (width + 3), 400])
+        z = _wander(rng, min(length, 400), rng.choice([rng.scale(500, 5000), 1e6]), heading)
+        curves.insert(0, resampled(_through(rng, z), width * rng.scale(0.8, 1.25)))
+    return curves
 
 
 def _broken(rng: Chance, curve: Curve) -> list[Curve]:
@@ -242,5 +251,5 @@ def mesh(rng: Chance, width: float) -> list[Curve]:
 
 LAYOUTS: dict[str, Callable[[Chance, float], list[Curve]]] = {
     layout.__name__: layout
-    for layout in (loose, bodies, trees, cracks, tracks, rings, mat, aligned, mesh)
+    for layout in (loose, ruled, bodies, trees, cracks, tracks, rings, mat, aligned, mesh)
 }
