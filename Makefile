@@ -2,20 +2,25 @@ PYTHON ?= python3
 BIN := .venv/bin
 TORCH := 2.13.0
 
-.PHONY: demo test lint bench weights
+RECIPES := training.lines training.retina.overview training.retina.vessels
+
+.PHONY: demo test lint bench weights $(RECIPES)
 
 demo: .venv/installed
 	$(BIN)/vgroup segment samples/crossing.png -o vgroup-out
 
 test: lint
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.scaling
 
-# About 100 minutes of one core. EYES holds the openly licensed photographs of docs/lift.md.
-weights: .venv/installed-dev
-	$(BIN)/python -m training.lines $(or $(EYES),$(error give the photographs' folder: make weights EYES=DIR))
+# Under three hours of one core. EYES holds the openly licensed photographs of docs/lift.md.
+weights: $(RECIPES)
+
+$(RECIPES): .venv/installed-dev
+	$(BIN)/python -m $@ $(or $(EYES),$(error give the photographs' folder: make weights EYES=DIR))
+	$(if $(findstring vessels,$@),$(BIN)/python -m $@ $(EYES) --steps 28000)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -7,7 +7,7 @@ is used for the ablation.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import click
@@ -21,12 +21,11 @@ from grouping.core.images import at
 from grouping.core.runs import components
 from grouping.io import read_image
 from grouping.retina import Method, Retina, analyse
-from grouping.retina.detect import vessel_mask
-from grouping.retina.field import find_field, view_of
+from grouping.retina.detect import look_at
+from grouping.retina.field import diameter_of
 from grouping.retina.kinds import evidence_in_photo
 from grouping.retina.network import VESSELS
-from grouping.retina.records import VEIN
-from grouping.retina.ridges import find_ridges
+from grouping.retina.records import ARTERY, VEIN
 
 Figures = Iterator[tuple[str, dict[str, float]]]
 VARIANTS = {
@@ -37,7 +36,6 @@ VARIANTS = {
     "no anatomy": Method(passes=0),
     "no context or anatomy": Method(tuning=replace(VESSELS, context=0.0), passes=0),
 }
-CALIBRES = ("crae_px", "crve_px", "avr")
 
 
 @dataclass(frozen=True)
@@ -88,20 +86,34 @@ def scores(eyes: list[Eye], run: Callable[[Eye], Retina]) -> dict[str, float]:
                 "artery/vein": rt.kinds_right(
                     truth, rt.spread(retina.kinds * (retina.kinds <= VEIN))
                 ),
+                "artery/vein of the found": _kinds_of_found(eye, retina),
             }
         )
     return {name: rt.share(count[name] for count in counts) for name in counts[0]}
+
+
+def _kinds_of_found(eye: Eye, retina: Retina) -> rt.Count:
+    """The usual published accuracy: over the reference's pixels that were given one kind."""
+    red, _, blue = np.moveaxis(eye.read("av") > 127, -1, 0)
+    found = retina.kinds[red ^ blue]
+    right = found == np.where(red[red ^ blue], ARTERY, VEIN)
+    return int(right.sum()), int(np.isin(found, (ARTERY, VEIN)).sum())
 
 
 def with_mask(eye: Eye, method: Method = VARIANTS["default"]) -> Retina:
     return analyse(eye.read("images"), eye.mask("av"), method=method)
 
 
+@lru_cache(maxsize=64)
+def alone(eye: Eye) -> Retina:
+    return analyse(eye.read("images"))
+
+
 def grouping(data: Path) -> Figures:
     for name, eyes in sets_with(data, "av").items():
         yield f"{name}, mask and photograph", scores(eyes, with_mask)
         yield f"{name}, mask", scores(eyes, lambda eye: analyse(mask=eye.mask("av")))
-        yield f"{name}, photograph", scores(eyes, lambda eye: analyse(eye.read("images")))
+        yield f"{name}, photograph", scores(eyes, alone)
     for name, eyes in sets_with(data, "predicted").items():
         yield (
             f"{name}, network's map",
@@ -152,46 +164,17 @@ def dice(a: np.ndarray, b: np.ndarray) -> float:
 
 
 def detection(data: Path) -> Figures:
-    """The mask, with and without the kernel; and the disc, beside that from the reference mask."""
+    """The Dice of the mask from the photograph."""
     for name, eyes in sets_with(data, "av", "vessels").items():
-        rows = []
-        for eye in eyes:
-            photo, drawn = eye.read("images"), eye.mask("vessels", "av")
-            retina, view = analyse(photo), view_of(photo, find_field(photo))
-            plain = vessel_mask(view, find_ridges(view, strengthen=False), photo.shape)
-            ours, other = retina.disc, analyse(photo, drawn).disc
-            agree = bool(ours and other and abs(ours.z - other.z) < other.radius / 2)
-            rows.append([dice(retina.mask, drawn), dice(plain, drawn), ours is not None, agree])
-        names = ("Dice", "Dice without the kernel", "disc found", "discs agree")
-        yield name, dict(zip(names, np.mean(rows, axis=0)))
-
-
-def calibres(data: Path) -> Figures:
-    """Median relative errors against the same measure on the reference labels."""
-    for name, eyes in sets_with(data, "av").items():
-        true, masked, alone = (
-            np.array([[summary[c] for c in CALIBRES] for summary in map(run, eyes)], float)
-            for run in (
-                lambda eye: analyse(eye.read("images"), av=eye.read("av")).summary,
-                lambda eye: with_mask(eye).summary,
-                lambda eye: analyse(eye.read("images")).summary,
-            )
-        )
-        for given, found in (("mask and photograph", masked), ("photograph", alone)):
-            error = (found / true - 1)[np.isfinite(found / true).all(1)]
-            figures = {"eyes": len(error), "of": len(eyes)}
-            for column, values in zip(CALIBRES, error.T if len(error) else ()):
-                figures[f"{column} bias"] = np.median(values)
-                figures[f"{column} error"] = np.median(np.abs(values))
-                figures[f"{column} worst"] = np.abs(values).max()
-            yield f"{name}, {given}", figures
+        found = [dice(alone(eye).mask, eye.mask("vessels", "av")) for eye in eyes]
+        yield name, {"Dice": float(np.mean(found))}
 
 
 def confidence(data: Path) -> Figures:
     """How many vessels are of the right kind, by the confidence that they were given."""
     found = []
     for eye in (eye for eyes in sets_with(data, "av").values() for eye in eyes):
-        retina, colours = with_mask(eye), eye.read("av").astype(np.int16)
+        retina, colours = alone(eye), eye.read("av").astype(np.int16)
         for unit, row in zip(retina.units, retina.vessels):
             red, _, blue = at(colours, unit.points @ [1, 1j]).mean(0)
             if abs(red - blue) > 64 and row["kind_confidence"]:
@@ -220,8 +203,9 @@ def _thresholded(retina: Retina, least: float) -> Retina:
 def _unaided_kinds(eye: Eye) -> Retina:
     """Each fragment's kind from its own looks, with no signed graph."""
     photo, retina = eye.read("images"), with_mask(eye)
-    looks = evidence_in_photo(retina.graph.fragments, view_of(photo, retina.field))
-    return replace(retina, kinds=_by_fragment(retina, 1 + (looks.evidence < 0)))
+    sight, diameter = look_at(photo, retina.field), diameter_of(retina.field)
+    evidence = evidence_in_photo(retina.graph.fragments, sight, diameter)
+    return replace(retina, kinds=_by_fragment(retina, 1 + (evidence < 0)))
 
 
 def ablation(data: Path) -> Figures:
@@ -259,7 +243,6 @@ PARTS = {
         junctions,
         shapes,
         detection,
-        calibres,
         confidence,
         ablation,
         speed,
@@ -267,17 +250,20 @@ PARTS = {
 }
 
 
-@click.command(help=__doc__)
-@click.option(
-    "--data", type=click.Path(exists=True, file_okay=False, path_type=Path), required=True
-)
-@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-def main(data: Path, parts: tuple[str, ...]) -> None:
-    for part in parts or PARTS:
-        for name, figures in PARTS[part](data):
-            listed = ", ".join(f"{key} {round(value, 3):g}" for key, value in figures.items())
-            click.echo(f"{part}: {name}: {listed}")
+def command_of(parts: dict[str, Callable[[Path], Figures]], text: str | None) -> click.Command:
+    @click.command(help=text)
+    @click.option(
+        "--data", type=click.Path(exists=True, file_okay=False, path_type=Path), required=True
+    )
+    @click.argument("names", nargs=-1, type=click.Choice(list(parts)))
+    def main(data: Path, names: tuple[str, ...]) -> None:
+        for part in names or parts:
+            for name, figures in parts[part](data):
+                listed = ", ".join(f"{key} {round(value, 3):g}" for key, value in figures.items())
+                click.echo(f"{part}: {name}: {listed}")
+
+    return main
 
 
 if __name__ == "__main__":
-    main()
+    command_of(PARTS, __doc__)()

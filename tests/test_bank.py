@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from grouping.lift import bank
-from grouping.lift.bank import line_responses, widths_between
+from grouping.lift.bank import line_responses
 
-WIDTHS = widths_between(2, 32)
+WIDTHS = np.geomspace(2, 32, 9)
 
 
 def across(angle, size=257):
@@ -45,7 +45,7 @@ def test_strips_leave_no_seams(monkeypatch):
     image = np.random.default_rng(0).random((1101, 41))
     whole = line_responses(image, WIDTHS)
     monkeypatch.setattr(bank, "STRIP_PIXELS", 1)
-    assert len(list(bank.oriented_strips(image, WIDTHS))) > 1
+    assert len(list(bank._strips(image, WIDTHS))) > 1
     np.testing.assert_allclose(line_responses(image, WIDTHS).response, whole.response, atol=1e-4)
 
 

@@ -11,11 +11,13 @@ from learn_support import needs_torch
 from retina_support import eye
 
 from grouping.core.images import at
-from grouping.lift.network import Network, shipped_network
+from grouping.lift.network import shipped_network
 from training.pictures import draw_picture
 from training.pictures.chance import SIDE, Chance
 from training.pictures.layouts import LAYOUTS
 from training.pictures.materials import translucent
+from training.retina.drawn import draw_eye
+from training.retina.records import kind_and_log_width
 
 
 def test_pictures_repeat_with_their_seed_and_are_all_different():
@@ -33,24 +35,41 @@ def test_the_paint_lies_on_the_centre_lines(layout):
     assert at(amount, z[inside]).mean() > 1.5 * amount.mean()
 
 
+def test_the_labels_of_a_drawn_eye_move_with_its_changed_copies():
+    true, vessels = draw_eye(Chance(3), 400)
+    inside = at(true.field, vessels.points.z) & (vessels.points.width > 2)
+    kind, log_width = (
+        at(part, vessels.points.z)[inside] for part in kind_and_log_width(true.nearest)
+    )
+    assert np.mean(kind == vessels.points.sign[inside]) > 0.9
+    assert np.median(np.exp(log_width) / vessels.points.width[inside]) == pytest.approx(1, abs=0.02)
+    pytest.importorskip("torch")
+    from training.retina.vessels import patches_of
+
+    rng = Chance(0)
+    patches = [patch.turned(rng) for _ in range(3) for patch in patches_of(rng, true)]
+    green, wide = (
+        np.array([get(p) for p in patches], float)
+        for get in (lambda p: p.contrast[1], lambda p: p.weights[2] * (p.targets[2] > 1.3))
+    )
+    assert np.average(green, weights=wide) < -0.5 < 0 < np.median(green) + 0.05
+
+
 @needs_torch
-def test_a_few_steps_give_a_network_of_the_shipped_shape_and_resume(tmp_path):
-    save(tmp_path / "eyes/set/images/a.png", eye().photo)
-    save(tmp_path / "eyes/set/vessels/a.png", eye().mask)
-    words = [
-        sys.executable,
-        "-m",
-        "training.lines",
-        tmp_path / "eyes",
-        "--out",
-        tmp_path / "a.onnx",
-    ]
-    words += ["--checkpoint", tmp_path / "a.pt", "--steps"]
-    runs = [
-        subprocess.run([*words, n], cwd=Path(__file__).parents[1], capture_output=True, text=True)
-        for n in ("3", "3")
-    ]
-    assert runs[0].stdout.startswith("3 loss") and (runs[1].returncode, runs[1].stdout) == (0, "")
-    trained = Network((tmp_path / "a.onnx").read_bytes())
-    assert len(trained.onnx) == pytest.approx(len(shipped_network().onnx), rel=0.001)
-    assert len(trained.onnx) < 3e6 and trained.cover(np.eye(40, dtype=np.float32)).shape == (40, 40)
+@pytest.mark.parametrize("name", ["lift/lines", "retina/overview", "retina/vessels"])
+def test_a_few_steps_give_a_network_of_the_shipped_shape(tmp_path, name):
+    for folder, pixels in {"HRF/images/07_h": eye().photo, "HRF/vessels/07_h": eye().mask}.items():
+        save(tmp_path / f"eyes/{folder}.png", pixels)
+    save(tmp_path / "eyes/IDRiD/images/a.png", eye().photo)
+    save(tmp_path / "eyes/IDRiD/disc/a.png", eye().disc)
+    module = "training." + name.removeprefix("lift/").replace("/", ".")
+    words = [sys.executable, "-m", module, tmp_path / "eyes", "--out", tmp_path / "a.onnx"]
+    words += ["--checkpoint", tmp_path / "a.pt", "--steps", "3"]
+    first, *resumed = (
+        subprocess.run(words, cwd=Path(__file__).parents[1], capture_output=True, text=True)
+        for _ in range(1 + (name == "lift/lines"))
+    )
+    assert first.stdout.startswith("3 loss"), first.stderr
+    assert all((run.returncode, run.stdout) == (0, "") for run in resumed)
+    size = (tmp_path / "a.onnx").stat().st_size
+    assert size == pytest.approx(len(shipped_network(name).onnx), rel=0.001) and size < 3e6

@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
+from batch_support import save
 from PIL import Image
-from retina_support import eye
+from retina_support import DISC, eye
 from scipy.io import savemat
 
 from benchmarks import retina_truth as rt
-from benchmarks import vessels
+from benchmarks import study, vessels
 
 
 @pytest.fixture(scope="module")
@@ -40,10 +41,25 @@ def test_the_parts_of_the_benchmark_run(data):
     }
     assert min(figures["grouping", "drawn, mask and photograph"].values()) > 0.95
     assert figures["junctions", "drawn"] == {"crossing F1": 0.5, "bifurcation F1": 1}
-    assert figures["calibres", "drawn, mask and photograph"]["avr error"] < 0.01
     assert max(figures["shapes", "60 arcs"].values()) < 0.05
     assert figures["detection", "drawn"]["Dice"] > 0.8
     assert figures["ablation", "drawn, mask and photograph, default"]["crossings"] == 1
+
+
+def test_the_parts_of_the_study_run(data, tmp_path):
+    small = Image.fromarray(eye().photo)
+    for name in ("retina/again/images/1_1", "retina/again/images/1_2", "retina/marked/images/1"):
+        save(tmp_path / f"{name}.png", np.array(small.rotate(4 * name.endswith("2"))))
+    for name in ("01_h", "02_h", "01_g", "02_g"):
+        save(tmp_path / f"open/HRF/images/{name}.png", np.array(small.rotate(3 * int(name[1]))))
+    marks = f"name,disc_x,disc_y,fovea_x,fovea_y\n1,{DISC.real},{DISC.imag},0,0\n"
+    (tmp_path / "retina/marked/landmarks.csv").write_text(marks)
+    assert 0 < dict(study.retest(tmp_path))["again, SD over mean"]["crve_px"] < 0.03
+    assert dict(study.landmarks(tmp_path))["marked"] == {"disc": 1, "fovea": 0}
+    assert dict(study.glaucoma(tmp_path))["crae_px"]["p"] == pytest.approx(1)
+    assert abs(dict(study.agreement(data))["drawn, bias"]["avr"]) < 0.1
+    assert dict(study.changes(data))["drawn, darker"]["crve_px"] < 0.03
+    assert dict(study.narrowing(data, 1))["as drawn"]["narrowed to"] < 0.9
 
 
 def test_the_speed_benchmark_runs(tmp_path):

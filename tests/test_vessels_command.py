@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from batch_support import table, vgroup
 from PIL import Image
+from pydicom.dataset import Dataset, FileMetaDataset
+from pydicom.uid import SecondaryCaptureImageStorage
 from retina_support import eye
 
 from grouping.retina import analyse
@@ -110,3 +112,50 @@ def test_no_input_is_a_usage_error():
 def test_the_demo_draws_its_figure(out):
     assert vgroup("demo", "retina").exit_code == 0
     assert read(out / "retina.png").std() > 30
+
+
+@pytest.mark.parametrize(
+    "text", ["file,pixel_size_um\na,2.5\nMASKS/b.png,4\n", "Pixel_Size_um;name\n2,5;a.png\n4;b\n"]
+)
+def test_each_image_takes_its_pixel_size_from_a_table(out, text):
+    for name in "ab":
+        save(f"masks/{name}.png", eye().mask)
+    Path("sizes.csv").write_text(text, encoding="utf-16")
+    words = ["vessels", "--masks", "masks", "--pixel-sizes", "sizes.csv", "-j", "1"]
+    assert "sizes.csv has no pixel size for it" in vgroup(*words).stderr
+    vgroup(*words, "--pixel-size-um", "9")
+    rows = table(out / "summary.csv")
+    assert [row["pixel_size_from"] for row in rows] == ["option", "table", "table"]
+    sizes = [float(row["width_um"]) / float(row["width_px"]) for row in rows]
+    assert sizes == pytest.approx([9, 2.5, 4], rel=1e-4)
+    Path("sizes.csv").write_text(text.replace("4", "5"))
+    assert "1 done, 2 done before" in vgroup(*words, "--pixel-size-um", "9").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("file,size\na,2", "one called pixel_size_um"),
+        ("file,pixel_size_um\na,-2", "row 2: '-2' is not a positive size"),
+        ("file,pixel_size_um\na,2,5", "row 2 has more cells"),
+        ("file,pixel_size_um\n21_manual1,2\n21_manual1,3", "several pixel sizes"),
+    ],
+)
+def test_a_bad_table_of_pixel_sizes_is_named(text, message):
+    Path("sizes.csv").write_text(text)
+    run = vgroup("vessels", "--masks", "masks", "--pixel-sizes", "sizes.csv")
+    assert run.exit_code and message in run.stderr
+
+
+def test_a_dicom_file_states_its_pixel_size(out):
+    data = Dataset()
+    data.file_meta, data.SOPClassUID = FileMetaDataset(), SecondaryCaptureImageStorage
+    data.PixelSpacing = [0.02, 0.02]
+    data.set_pixel_data(eye().photo, "RGB", 8)
+    data.save_as("eye.dcm", enforce_file_format=True)
+    vgroup("vessels", "eye.dcm")
+    (row,), regions = table(out / "summary.csv"), table(out / "eye/regions.csv")
+    assert (row["pixel_size_um"], row["pixel_size_from"]) == ("20.0", "file")
+    assert float(regions[0]["length_um"]) == pytest.approx(
+        20 * float(regions[0]["length_px"]), 1e-4
+    )

@@ -18,6 +18,7 @@ class Item:
     folder: str  # wanted for the results, within the output folder, with "/" between names
     companions: Mapping[str, Path] = field(default_factory=dict)  # further inputs, such as "mask"
     error: str = ""  # why it fails before any work, such as having no mask
+    pixel_size_um: float | None = None  # its own, from a table
 
 
 @dataclass(frozen=True)

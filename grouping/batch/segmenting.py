@@ -9,7 +9,7 @@ import numpy as np
 import grouping
 from grouping.batch.records import Outcome, Task
 from grouping.core.errors import InputError
-from grouping.core.records import Points, with_micrometres
+from grouping.core.records import Points, with_unit
 from grouping.curves.result import Result
 from grouping.io.formats import holds_points
 from grouping.io.images import read_image, read_picture
@@ -46,13 +46,13 @@ def segment_item(task: Task) -> Outcome:
     grouped = _from_table(task) if holds_points(task.item.path) else _from_image(task)
     result = grouped.result
     pixel_size = task.options["pixel_size_um"]
-    rows = [with_micrometres(unit_row(unit), pixel_size) for unit in result.units]
-    columns = with_micrometres(dict.fromkeys(UNIT_COLUMNS), pixel_size)
+    rows = [with_unit(unit_row(unit), pixel_size) for unit in result.units]
+    columns = with_unit(dict.fromkeys(UNIT_COLUMNS), pixel_size)
     write_csv(task.folder / "units.csv", list(columns), rows)
 
     count = len(result.units)
     return Outcome(
-        with_micrometres(_summary(result) | _size(grouped), pixel_size),
+        with_unit(_summary(result) | _size(grouped), pixel_size),
         flags=[*result.flags] if count else ["no units found", *result.flags],
         notes=[grouped.note],
         message=f"{count} unit{'' if count == 1 else 's'}, features: {result.features}",

@@ -31,7 +31,10 @@ def stamp_of(path: Path, known: Stamp | None = None) -> Stamp:
 def input_stamps(item: Item, known: dict[str, Stamp] | None = None) -> dict[str, Stamp]:
     """By role: "" for the item's own file, and each companion's name."""
     paths = {"": item.path, **item.companions}
-    return {role: stamp_of(path, (known or {}).get(role)) for role, path in paths.items()}
+    stamps = {role: stamp_of(path, (known or {}).get(role)) for role, path in paths.items()}
+    if item.pixel_size_um:  # so that a changed row of the table redoes that image alone
+        stamps["pixel size"] = Stamp(0, 0, 0, repr(item.pixel_size_um))
+    return stamps
 
 
 def same_contents(these: dict[str, Stamp], those: dict[str, Stamp]) -> bool:

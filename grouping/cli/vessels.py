@@ -12,7 +12,7 @@ from grouping.batch.pairing import paired, without_companions
 from grouping.cli import _options
 from grouping.cli._progress import run
 
-MEASURES = ("vessels", "density", "fractal_dimension", "width_px", "tortuosity", "avr")
+MEASURES = ("vessels", "density", "fractal_dimension", "width_px", "tortuosity", "avr", "quality")
 BYTES_PER_PIXEL = 50  # peak memory on a photograph
 # What each further input is called, by the argument of `grouping.retina.analyse` that takes it.
 COMPANIONS = {"mask": "mask", "av": "artery/vein map", "disc": "disc mask", "fov": "field mask"}
@@ -34,9 +34,17 @@ def _files(flag: str, role: str, text: str) -> Callable:
 @_options.model
 @_options.method
 @_options.pixel_size
+@click.option(
+    "--pixel-sizes",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="CSV",
+    help="A table of file names and their pixel_size_um, for images of several cameras.",
+)
 @_options.page
 @_options.batch
-def command(photos: tuple[str, ...], settings: Settings, **options: Any) -> None:
+def command(
+    photos: tuple[str, ...], pixel_sizes: Path | None, settings: Settings, **options: Any
+) -> None:
     """Turn fundus photographs, vessel masks or both into vessels, trees and measurements.
 
     PHOTOS are files, folders or quoted patterns. Masks are matched to them by name, such as
@@ -59,6 +67,10 @@ def command(photos: tuple[str, ...], settings: Settings, **options: Any) -> None
     primary = next(iter(found))
     options = dict(sorted(options.items()), primary=primary)
     inputs = matched(found.pop(primary), found, [name for role in found for name in names[role]])
+    if pixel_sizes:
+        from grouping.batch.pixel_sizes import with_pixel_sizes
+
+        inputs = with_pixel_sizes(inputs, pixel_sizes, others=options["pixel_size_um"] is not None)
     run(inputs, Job("vessels", _work, options, MEASURES, BYTES_PER_PIXEL), settings)
 
 

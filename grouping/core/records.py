@@ -177,11 +177,11 @@ class Unit:
         )
 
 
-def with_micrometres(row: Mapping[str, Any], pixel_size_um: float | None) -> dict[str, Any]:
-    """A table's row, and a column in micrometres for each one in pixels, if their size is known."""
+def with_unit(row: Mapping[str, Any], pixel: float | None, unit: str = "um") -> dict[str, Any]:
+    """A table's row, and a column in `unit` for each one in pixels, if a `pixel` is so many."""
     scaled = {}
     for name, value in row.items():
-        if pixel_size_um and name.endswith("_px"):
-            factor = 1 / pixel_size_um if name.endswith("_per_px") else pixel_size_um
-            scaled[name.removesuffix("px") + "um"] = None if value is None else value * factor
+        if pixel and name.endswith("_px"):
+            factor = 1 / pixel if name.endswith("_per_px") else pixel
+            scaled[name.removesuffix("px") + unit] = None if value is None else value * factor
     return {**row, **scaled}

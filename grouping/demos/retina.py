@@ -15,8 +15,8 @@ from grouping.plot.colours import css
 from grouping.plot.retina import JUNCTION_COLOURS, layers_of
 from grouping.plot.view import Layer
 from grouping.retina import Retina, analyse
-from grouping.retina.calibre import ZONE
 from grouping.retina.field import resized
+from grouping.retina.regions import ZONE_B
 
 SIDE = 800  # px; more than a panel shows, and takes longer
 
@@ -26,7 +26,7 @@ def draw_retina_demo(out_dir: Path) -> Path:
     photo = resized(read_image(Path(str(files("skimage.data") / "retina.jpg"))), (SIDE, SIDE))
     retina = analyse(photo)
     summary, (vessels, trees, kinds) = retina.summary, layers_of(retina)
-    figure, axes = style.panels(1, 4, "From a fundus photograph to vessels, with no training")
+    figure, axes = style.panels(1, 4, "From a fundus photograph to vessels, trees and kinds")
     style.show(axes[0, 0], photo, "Photograph")
     titles = (
         f"{summary['vessels']} vessels and their crossings",
@@ -42,9 +42,11 @@ def draw_retina_demo(out_dir: Path) -> Path:
     ring = {"facecolors": "none", "edgecolors": css(JUNCTION_COLOURS["crossing"])}
     axes[0, 1].scatter(*np.reshape(crossings, (-1, 2)).T, s=22, linewidths=0.7, zorder=3, **ring)
     if disc := retina.disc:
-        for panel, radii, line in ((axes[0, 2], (1,), "-"), (axes[0, 3], ZONE, ":")):
+        for panel, radii, line in ((axes[0, 2], (1,), "-"), (axes[0, 3], ZONE_B, ":")):
             for radius in np.multiply(radii, disc.radius):
                 panel.add_patch(Circle((disc.x, disc.y), radius, fill=False, ec="white", ls=line))
+    if retina.fovea:
+        axes[0, 2].plot(*retina.fovea, "+", color="white", markersize=9)
     handles = [Line2D([], [], color=css(colour)) for colour in kinds.legend.values()]
     axes[0, 3].legend(handles, kinds.legend, fontsize=8, frameon=False, labelcolor="white", loc=4)
     path = Path(out_dir) / "retina.png"

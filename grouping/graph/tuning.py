@@ -60,8 +60,8 @@ class Tuning:
         return replace(self, reach_px=options.reach, spread_given=spread)
 
 
-# Lines in a mask or a drawing. Softer beliefs leave close calls open at every resolution.
-LINES = Tuning(sharpness=1.25, induces=True)
+# Lines in a mask or a drawing. Close calls are left open, since they change with the resolution.
+LINES = Tuning(sharpness=1.1, support=0.62, induces=True)
 
 # Tapered bodies, such as worms: they end where they narrow, and have no gaps.
 BODIES = Tuning(
@@ -91,11 +91,11 @@ LEARNED = Tuning(
     distance=1.8,
     width=4.0,
     colour=5.0,
-    context=0.5,
+    context=0.0,
     smoothness=0.4,
     sharpness=2.6,
     least=2.0,
-    faintest=0.45,
+    faintest=0.47,
 )
 
 # An edge has no width to set its reach: that comes from its length. A perfect link scores more

@@ -26,6 +26,7 @@ class Page:
     width: int
     pages: int  # in the whole file
     decode: Callable[[], np.ndarray]
+    pixel_size_um: float | None = None  # if the file states one
 
 
 def _require_page(index: int, pages: int) -> None:
@@ -146,7 +147,7 @@ def _tiff_colours(page: Any, samples: np.ndarray) -> np.ndarray:
 
 
 def dicom_page(file: BinaryIO, index: int) -> Page:
-    """Only the tags that describe the pixels are looked at, and none leaves this function."""
+    """Only the tags that describe the pixels are looked at."""
     from pydicom import dcmread
     from pydicom.pixels import apply_color_lut, pixel_array
 
@@ -167,4 +168,8 @@ def dicom_page(file: BinaryIO, index: int) -> Page:
             return inverted(plain(samples), header.BitsStored)
         return plain(samples)
 
-    return Page(header.Rows, header.Columns, pages, decode)
+    spacing = np.ravel(header.get("PixelSpacing") or []).astype(float)  # mm, of rows and columns
+    square = len(spacing) == 2 and 0 < spacing[0] < np.inf and np.ptp(spacing) < 0.01 * spacing[0]
+    return Page(
+        header.Rows, header.Columns, pages, decode, 1000 * float(spacing.mean()) if square else None
+    )

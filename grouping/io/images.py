@@ -25,6 +25,7 @@ class Picture:
     pixels: np.ndarray
     page: int  # from 1
     pages: int
+    pixel_size_um: float | None = None  # if the file states one
 
     @property
     def note(self) -> str:
@@ -66,7 +67,9 @@ def read_picture(path: str | Path, *, page: int = 1) -> Picture:
     """As `read_image`, with the number of pages in the file."""
     with _opened(Path(path), page) as stored:
         pixels = grey_if_colourless(stored.decode())
-        return Picture(np.require(pixels, requirements=["C", "W"]), page, stored.pages)
+        return Picture(
+            np.require(pixels, requirements=["C", "W"]), page, stored.pages, stored.pixel_size_um
+        )
 
 
 def count_pixels(path: str | Path) -> int:

@@ -5,10 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from grouping.core.records import with_micrometres
+from grouping.core.records import with_unit
 from grouping.io.rasters import write_labels, write_png
 from grouping.io.text import write_csv
-from grouping.retina.records import JUNCTION_COLUMNS, VESSEL_COLUMNS, Retina
+from grouping.retina.records import JUNCTION_COLUMNS, REGION_COLUMNS, VESSEL_COLUMNS, Retina
 
 # For each value of `Retina.kinds`, the colours in which artery/vein maps are exchanged.
 AV_PALETTE = np.array([(0, 0, 0), (255, 0, 0), (0, 0, 255), (0, 255, 0), (255, 255, 255)], np.uint8)
@@ -17,9 +17,11 @@ SWC_SPACING = 1.0  # widths between nodes, and at least 3 px
 
 
 def write_tables(folder: Path, retina: Retina, pixel_size_um: float | None = None) -> None:
-    columns = with_micrometres(dict.fromkeys(VESSEL_COLUMNS), pixel_size_um)
+    columns = with_unit(dict.fromkeys(VESSEL_COLUMNS), pixel_size_um)
     write_csv(folder / "vessels.csv", list(columns), retina.vessels)
     write_csv(folder / "junctions.csv", JUNCTION_COLUMNS, retina.junctions)
+    columns = with_unit(dict.fromkeys(REGION_COLUMNS), pixel_size_um)
+    write_csv(folder / "regions.csv", list(columns), retina.regions)
 
 
 def write_maps(folder: Path, retina: Retina) -> None:

@@ -36,11 +36,6 @@ class LineResponses:
     second_theta: np.ndarray
 
 
-def widths_between(thinnest: float, widest: float) -> np.ndarray:
-    """Widths half an octave apart, at which a line between two keeps 97% of its response."""
-    return thinnest * np.sqrt(2.0) ** np.arange(max(round(2 * np.log2(widest / thinnest)), 0) + 1)
-
-
 def line_responses(
     image: np.ndarray,
     widths: Sequence[float] | np.ndarray,
@@ -78,7 +73,7 @@ def line_responses(
     3.0
     """
     found = np.zeros((5, *image.shape), np.float32)
-    for rows, response, width in oriented_strips(
+    for rows, response, width in _strips(
         image, widths, orientations=orientations, elongation=elongation
     ):
         y, x = np.nonzero(response.max(0) > floor)
@@ -92,21 +87,15 @@ def line_responses(
     return LineResponses(*found)
 
 
-def oriented_strips(
+def _strips(
     image: np.ndarray,
     widths: Sequence[float] | np.ndarray,
     *,
     orientations: int = 12,
     elongation: float = 1.0,
-    gains: Sequence[float] | np.ndarray | None = None,
 ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """The lift itself, in strips: the rows, and the best response and width at each (θ, y, x).
-
-    Layer k is the tangent kπ / `orientations`. `gains` multiply each width's responses before
-    they are compared, for images whose clutter is stronger at some widths than at others.
-    """
+    """In strips: the rows, and the best response and width at each (θ, y, x)."""
     sizes = np.asarray(widths, float)
-    factors = np.ones(len(sizes)) if gains is None else np.asarray(gains, float)
     levels = np.floor(np.log2(np.maximum(sizes / LEAST_WIDTH, 1))).astype(int)
     pyramid = [np.ascontiguousarray(image, np.float32)]
     for _ in range(levels.max()):
@@ -127,10 +116,8 @@ def oriented_strips(
             skip = start - 2 * coarse_start
             response = _doubled(response, skip, shape, cv2.INTER_LINEAR)
             width = _doubled(width, skip, shape, cv2.INTER_NEAREST)
-            for size, gain in zip(sizes[levels == level], factors[levels == level]):
-                layers = _filtered(
-                    part * float(gain), size / 2**level, level > 0, angles, elongation
-                )
+            for size in sizes[levels == level]:
+                layers = _filtered(part, size / 2**level, level > 0, angles, elongation)
                 this_width = np.full(part.shape, size, np.float32)
                 for layer, best, best_width in zip(layers, response, width):
                     cv2.copyTo(this_width, (layer > best).view(np.uint8), best_width)

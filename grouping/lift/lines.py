@@ -18,12 +18,11 @@ SCRAP = 1.5  # points' worth of squared strength, below which a strand is noise
 BESIDE = 1.0  # widths from a centre line, and a px, where its ground is read
 # The network magnifies all contrast alike. A line with less than this share of the contrast of
 # the picture's usual line is weaker by as much: a scratch beside a cable is no cable.
-VISIBLE = 0.4
+VISIBLE = 0.45
 # Where even the better lines, at this quantile, are less sure than this, all are raised toward it,
 # by this factor at most: the picture is hard, and has nothing clearer to offer.
 BETTER, SURE, MOST_RAISED = 0.75, 0.85, 1.55
 MEET, MEET_PX = 0.6, 3.0  # widths and px within which an end meets another strand
-TIPS = 1.2  # widths within which two free ends make a corner, if they turn by a radian or more
 NEIGHBOURS = 12  # points among which that strand is sought
 
 
@@ -42,7 +41,7 @@ def line_fragments(
     fragments = Fragments.apart("line", strands.points, strands.runs, footprint)
     if not len(fragments):
         return fragments
-    return untangle(_with_corners(_with_junctions(fragments)), corner=CORNER_TURN)
+    return untangle(_with_junctions(fragments), corner=CORNER_TURN)
 
 
 def _with_looks(strands: Strands, tones: np.ndarray) -> Strands:
@@ -82,22 +81,3 @@ def _with_junctions(fragments: Fragments) -> Fragments:
     junction[ends[held]] = group[place]
     at_cut[np.rint(np.bincount(group, rows) / np.bincount(group)).astype(np.intp)] = True
     return cut(replace(fragments, junction=junction), at_cut)
-
-
-def _with_corners(fragments: Fragments) -> Fragments:
-    """Make a junction of two free ends that meet at an angle, as a line that turns sharply has."""
-    points, ends = fragments.points, np.flatnonzero((fragments.junction < 0) & fragments.open_ends)
-    if len(ends) < 2:
-        return fragments
-    tips = fragments.runs.tips[ends]
-    z, outward = points.z[tips], np.exp(1j * points.theta[tips]) * np.where(ends % 2, 1, -1)
-    distance, near = neighbour_tree(as_xy(z)).query(as_xy(z), [2])
-    a, b = np.arange(len(z)), near[:, 0]
-    close = distance[:, 0] < TIPS * np.minimum(points.width[tips], points.width[tips[b]])
-    sharp = (outward * np.conj(outward[b])).real > -np.cos(1)
-    a = np.flatnonzero(close & sharp & (b[b] == a) & (a < b))
-    junction = fragments.junction.copy()
-    junction[ends[a]] = junction[ends[b[a]]] = len(fragments.centre) + np.arange(len(a))
-    return replace(
-        fragments, junction=junction, centre=np.append(fragments.centre, (z[a] + z[b[a]]) / 2)
-    )

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from grouping.core.images import zoomed
-from grouping.core.records import Points, as_xy
+from grouping.core.records import Points
 from grouping.core.runs import neighbour_tree
 from grouping.lift.network import Network
 from grouping.lift.strands import SHORTEST, Strands, string_points
@@ -21,9 +21,6 @@ PARALLEL = 0.6  # radians within which overlapping strands are rival views of on
 # A picture is also seen at twice its size if lines of this strength and this many points are
 # thinner than this, and graze. Crooked ones do by chance: once, if they turn so much a point.
 SURE, LONG, CLOSE_PX, CROOKED = 0.8, 14, 4.2, 0.028
-# Lines within this many radians of the axes look like scale bars to the network, which cannot see
-# their length. If they are longer than this share of the side, the picture is seen turned.
-SQUARE, BAR, ASKEW_DEGREES = 0.1, 0.35, 12
 SAME = 0.3  # widths within which two strands of one picture are one line
 RIVALS = 5  # nearest points of each picture, since lines cross
 
@@ -43,23 +40,14 @@ def halvings(
     return levels
 
 
-def find_strands(
-    network: Network, tones: np.ndarray, seen: np.ndarray | None, *, enlarging: bool = True
-) -> Strands:
-    """The centre lines in a picture's `tones`, at its own size.
-
-    Without `enlarging` it is never seen at twice that, which a user's model was not taught.
-    """
+def find_strands(network: Network, tones: np.ndarray, seen: np.ndarray | None) -> Strands:
+    """The centre lines in a picture's `tones`, at its own size."""
     views: list[Strands] = []
     for copy, inside in reversed(halvings(tones, seen)):
         large = bool(views) and copy.shape[0] * copy.shape[1] > THOROUGH
         wanted = _hints(views[-1]) if large else None
         views.append(string_points(network.points(copy, inside, wanted)))
-    if _lie_square(views[-1], min(tones.shape[:2])):
-        views[-1] = string_points(_seen_askew(network, tones, seen))
-    doubled = (
-        enlarging and 2 * tones.shape[0] * tones.shape[1] <= THOROUGH and _are_crowded(views[-1])
-    )
+    doubled = 2 * tones.shape[0] * tones.shape[1] <= THOROUGH and _are_crowded(views[-1])
     if doubled:
         inside = None if seen is None else seen.repeat(2, 0).repeat(2, 1)
         views.append(string_points(network.points(zoomed(tones, 2), inside, _hints(views[-1]))))
@@ -74,34 +62,6 @@ def _hints(strands: Strands) -> np.ndarray:
     """Where lines are likely, in the picture of twice the size."""
     points, runs = strands.points, strands.runs
     return 2 * points.z[(runs.mean(points.strength) > HINT)[runs.owner]]
-
-
-def _lie_square(strands: Strands, side: int) -> bool:
-    """Whether long, doubtful lines along the picture's axes are much of what was found."""
-    points, runs = strands.points, strands.runs
-    if not len(points):
-        return False
-    square = runs.mean(np.abs(np.sin(2 * points.theta))) < 2 * SQUARE
-    lengths = runs.sum(runs.steps(points.z))
-    doubted = square & (lengths > BAR * side) & (runs.mean(points.strength) < SURE)
-    return bool(lengths[doubted].sum() > BAR * lengths.sum())
-
-
-def _seen_askew(network: Network, tones: np.ndarray, seen: np.ndarray | None) -> Points:
-    """The network's points in the turned picture, turned back."""
-    rows, columns = tones.shape[:2]
-    turn = np.exp(1j * np.radians(ASKEW_DEGREES))
-    shift = rows * turn.imag
-    size = round(columns * turn.real + shift), round(rows * turn.real + columns * turn.imag)
-    matrix = np.array([[turn.real, -turn.imag, shift], [turn.imag, turn.real, 0]])
-    inside = np.ones((rows, columns), bool) if seen is None else seen
-    inside = cv2.warpAffine(inside.view(np.uint8), matrix, size, flags=cv2.INTER_NEAREST) > 0
-    turned = cv2.warpAffine(tones, matrix, size, borderMode=cv2.BORDER_REPLICATE)
-    points = network.points(turned, inside, None)
-    xy = as_xy((points.z - shift) / turn).clip(0, (columns - 1, rows - 1))
-    return Points.of(
-        xy, points.theta - np.angle(turn), strength=points.strength, width=points.width
-    )
 
 
 def _are_crowded(strands: Strands) -> bool:

@@ -42,20 +42,26 @@ def layers_of(retina: Retina) -> list[Layer]:
 def draw_retina(
     image: np.ndarray, retina: Retina, colours: Sequence[Colour], *, scale: float | None = None
 ) -> np.ndarray:
-    """The vessels on their image, with the disc ringed in white and crossings in yellow."""
+    """The vessels on their image, with disc and fovea in white and crossings in yellow."""
     scale = scale or min(overlay_scale(image.shape), OVERLAY_SIDE / max(image.shape))
     canvas = draw_overlay(image, retina.units, colours=colours, scale=scale, numbered=0)
     pen = max(round(max(canvas.shape) / 900), 1)
 
+    def place(x: float, y: float) -> tuple[int, int]:
+        return round((x + 0.5) * scale - 0.5), round((y + 0.5) * scale - 0.5)
+
     def ring(x: float, y: float, radius: float, colour: Colour) -> None:
-        centre = (round((x + 0.5) * scale - 0.5), round((y + 0.5) * scale - 0.5))
-        cv2.circle(canvas, centre, round(radius), colour, pen, cv2.LINE_AA)
+        cv2.circle(canvas, place(x, y), round(radius), colour, pen, cv2.LINE_AA)
 
     for junction in retina.junctions:
         if junction["kind"] == "crossing":
             ring(junction["x"], junction["y"], 4 * pen, YELLOW)
     if disc := retina.disc:
         ring(disc.x, disc.y, disc.radius * scale if disc.measured else 8 * pen, (255, 255, 255))
+    if retina.fovea:
+        cv2.drawMarker(
+            canvas, place(*retina.fovea), (255, 255, 255), cv2.MARKER_CROSS, 16 * pen, pen
+        )
     return canvas
 
 

@@ -1,28 +1,44 @@
 """Knudtson's central retinal artery and vein equivalents, and their ratio."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import ndtr
 
-from grouping.core.images import at
 from grouping.retina.disc import Disc
+from grouping.retina.field import in_field
 from grouping.retina.lines import Lines
 from grouping.retina.measures import mean_width
+from grouping.retina.regions import ZONE_B, Sector
+from grouping.retina.scene import Scene
 from grouping.retina.trees import Trees
 
-ZONE = (2.0, 3.0)  # disc radii from its centre: half a diameter to one diameter from its edge
 ARTERY, VEIN = 0.88, 0.95  # a trunk's width over the root of its two branches' squared widths
 COUNTED = 6  # the widest vessels of each kind
 FEWEST = 4  # with fewer, the missing ones would change the result by a tenth or more
 LEAST_IN_VIEW = 0.5  # share of the zone
-LEAST_SPAN = 0.4  # share of the zone's breadth that a vessel must run through
+CIRCLES, DRAWS = 10, 60  # across the zone, and of the kinds on each
+RIM = 0.02  # diameters of the field: a vessel that ends this near its rim goes on
+LAST_SEEN = 0.6  # radii of the disc, over which its width is then taken
+KINSHIP = 0.7  # the correlation of the doubts about two vessels of one tree
+# Parts of the relative standard errors of CRAE, CRVE and AVR, scaled to repeat photographs: that of
+# a photograph's widths; and factors on the squared share of the zone that is out of view, and on
+# the spread of the draws.
+OF_WIDTHS, OF_UNSEEN, OF_DRAWS = np.array([0.026, 0.021, 0.015]), np.array([0.4, 0.4, 0.15]), 0.55
+UNSURE = 0.12  # the relative standard error past which a value is left blank
+NAMES = (
+    ("CRAE", "crae_px", "crae_se_px"),
+    ("CRVE", "crve_px", "crve_se_px"),
+    ("AVR", "avr", "avr_se"),
+)
 
 
 @dataclass(frozen=True)
 class Calibres:
-    columns: dict[str, float | None]
-    flag: str  # why some are missing or doubtful, if they are
+    columns: dict[str, float] = field(default_factory=dict)  # of the summary
+    shares: dict[str, np.ndarray] = field(default_factory=dict)  # a column of `vessels.csv`
+    flags: tuple[str, ...] = ()  # why some are missing, if they are
 
 
 def knudtson(widths: Iterable[float], coefficient: float) -> float:
@@ -31,43 +47,98 @@ def knudtson(widths: Iterable[float], coefficient: float) -> float:
     >>> round(knudtson([3, 4], ARTERY), 2)
     4.4
     """
-    left = sorted(widths)[-COUNTED:]
-    while len(left) > 1:
-        pairs = len(left) // 2
-        trunks = [coefficient * np.hypot(left[k], left[-1 - k]) for k in range(pairs)]
-        left = sorted(trunks + left[pairs : len(left) - pairs])
-    return float(left[0])
+    return float(_paired(np.array([sorted(widths)[-COUNTED:]]), coefficient)[0])
 
 
-def measure_calibres(
-    lines: Lines, trees: Trees, kind: np.ndarray, disc: Disc, field: np.ndarray
-) -> Calibres:
-    """`kind` is 1 for each artery and -1 for each vein."""
-    ring = disc.z + np.mean(ZONE) * disc.radius * np.exp(2j * np.pi * np.arange(180) / 180)
-    rows, columns = field.shape
-    framed = (ring.real > -1) & (ring.real < columns) & (ring.imag > -1) & (ring.imag < rows)
-    in_view = float(np.mean(framed & at(field, ring)))
+def measure_calibres(lines: Lines, trees: Trees, kind: np.ndarray, scene: Scene) -> Calibres:
+    """The means over circles across the zone and over the beliefs in kinds, and their errors.
 
-    runs, away = lines.runs, np.abs(lines.z - disc.z) / disc.radius
-    inside = (away >= ZONE[0]) & (away <= ZONE[1])
-    span = runs.max(np.where(inside, away, 0)) - runs.min(np.where(inside, away, ZONE[1]))
-    # A trunk that forks within the zone stands for its branches.
-    forks_in_zone = (trees.fork >= 0) & (away[trees.fork] > ZONE[0] + LEAST_SPAN / 2)
-    width = mean_width(lines, inside)
-    counted = (span > LEAST_SPAN) & ~forks_in_zone & np.isfinite(width)
-
-    arteries, veins = width[counted & (kind > 0)], width[counted & (kind < 0)]
-    crae, crve = (
-        knudtson(widths, coefficient)
-        if len(widths) >= FEWEST and in_view >= LEAST_IN_VIEW
-        else None
-        for widths, coefficient in ((arteries, ARTERY), (veins, VEIN))
+    On one circle each vessel is met once, however it was linked. `kind` is 1, -1, or 0 if unknown.
+    """
+    disc = scene.disc
+    if disc is None or not kind.any():
+        return Calibres()
+    if not disc.measured:
+        return Calibres(flags=("no calibres: they need the photograph or a mask of the disc",))
+    met, width = _crossing(lines, disc, scene)
+    there = np.flatnonzero(np.isfinite(width))
+    there = there[np.argsort(-width[there], kind="stable")]
+    met, width = met[:, there], width[there]
+    counts = [round(float(met[:, kind[there] == sign].sum(1).mean())) for sign in (1, -1)]
+    in_view = Sector(disc.z, (ZONE_B[0] * disc.radius, ZONE_B[1] * disc.radius)).in_view(
+        scene.field
     )
-    flag = ""
+    columns = {"zone_arteries": counts[0], "zone_veins": counts[1], "zone_in_view": in_view}
     if in_view < LEAST_IN_VIEW:
         flag = "no calibres: most of the zone round the disc is out of view"
-    elif not (crae and crve):
-        flag = f"no AVR: under {FEWEST} arteries or veins cross the zone round the disc"
-    found = {"crae_px": crae, "crve_px": crve, "avr": crae / crve if crae and crve else None}
-    counts = {"zone_arteries": len(arteries), "zone_veins": len(veins), "zone_in_view": in_view}
-    return Calibres(found | counts, flag)
+        return Calibres(columns, flags=(flag,))
+
+    chance = lines.artery_chance if scene.kinds is None else kind > 0
+    artery, met = _drawn(chance[there], trees.tree[there]), np.repeat(met, DRAWS, axis=0)
+    (crae, arteries), (crve, veins) = (
+        _equivalents(width, met & own, k) for own, k in ((artery, ARTERY), (~artery, VEIN))
+    )
+    share = np.zeros(len(lines))
+    share[there] = (arteries | veins).mean(0)
+    photographed, flags = scene.source != "mask" or scene.redrawn is not None, []
+    floors = np.hypot(OF_WIDTHS * photographed, OF_UNSEEN * (1 - in_view) ** 2)
+    for (name, column, error), values, floor, count in zip(
+        NAMES, (crae, crve, crae / crve), floors, (*counts, min(counts))
+    ):
+        logs = np.log(values[np.isfinite(values)])
+        if count < FEWEST or not len(logs):
+            flags.append(f"no {name}: too few vessels of a kind cross the zone round the disc")
+        elif (doubt := float(np.hypot(floor, OF_DRAWS * logs.std()))) > UNSURE:
+            flags.append(f"no {name}: its vessels or their kinds are unsure, by {doubt:.0%}")
+        else:
+            value = float(np.exp(logs.mean()))
+            columns |= {column: value, error: value * doubt}
+    return Calibres(columns, {"calibre_share": share}, tuple(flags))
+
+
+def _crossing(lines: Lines, disc: Disc, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+    """Which vessels each circle meets, and their widths there.
+
+    A vessel that leaves the field short of a circle would have met it, as wide as it was last seen.
+    """
+    runs, away = lines.runs, np.abs(lines.z - disc.z) / disc.radius
+    circle = np.floor((away - ZONE_B[0]) / np.ptp(ZONE_B) * CIRCLES).astype(np.intp)
+    measured = (circle >= 0) & (circle < CIRCLES)
+    met = np.zeros((CIRCLES, len(lines)), bool)
+    met[circle[measured], runs.owner[measured]] = True
+    tip = np.lexsort((-away, runs.owner))[runs.offsets[:-1]]
+    onward = lines.z[tip] + np.sign(lines.z[tip] - disc.z) * RIM * scene.diameter
+    last = np.maximum(away[tip] - LAST_SEEN, 1)
+    leaves = ~in_field(scene.field, onward) & (away[tip] < ZONE_B[1])
+    leaves &= np.maximum(runs.min(away), 1) < away[tip] - LAST_SEEN / 2
+    met |= leaves & (np.arange(CIRCLES)[:, None] >= circle[tip])
+    return met, mean_width(lines, measured | leaves[runs.owner] & (away > last[runs.owner]))
+
+
+def _drawn(chance: np.ndarray, tree: np.ndarray) -> np.ndarray:
+    """Whether each vessel is an artery, in each draw. Those of one tree tend to go together."""
+    own, shared = np.random.default_rng(0).standard_normal((2, len(tree), CIRCLES * DRAWS))
+    first = np.unique(tree, return_index=True, return_inverse=True)
+    latent = np.sqrt(1 - KINSHIP) * own + np.sqrt(KINSHIP) * shared[first[1][first[2]]]
+    return ndtr(latent.T) < chance
+
+
+def _equivalents(
+    width: np.ndarray, present: np.ndarray, coefficient: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The equivalent of the vessels `present` in each row, widest first; and those that count."""
+    counted = present & (np.cumsum(present, axis=1) <= COUNTED)
+    count, values = counted.sum(1), np.full(len(present), np.nan)
+    for number in range(1, COUNTED + 1):
+        rows = count == number
+        widths = width[np.nonzero(counted[rows])[1]].reshape(-1, number)
+        values[rows] = _paired(widths, coefficient)
+    return values, counted
+
+
+def _paired(widths: np.ndarray, coefficient: float) -> np.ndarray:
+    while (count := widths.shape[1]) > 1:
+        widths, pairs = np.sort(widths), count // 2
+        trunks = coefficient * np.hypot(widths[:, :pairs], widths[:, : -pairs - 1 : -1])
+        widths = np.hstack([trunks, widths[:, pairs : count - pairs]])
+    return widths[:, 0]

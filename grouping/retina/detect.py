@@ -1,95 +1,104 @@
-"""The vessel mask of a photograph: keep the clear centre lines, and find the edges round them."""
+"""The vessels of a photograph, their kinds and their widths, as a network sees them."""
+
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.special import expit
 
-from grouping.core.images import blur
-from grouping.lift.fragments import Fragments
-from grouping.retina.disc import Disc
-from grouping.retina.field import View, local_mean, resized
-from grouping.retina.ridges import Ridges
+from grouping.core.images import at, blur, disc
+from grouping.lift.network import shipped_network
+from grouping.retina.contrast import vessel_contrast
+from grouping.retina.field import box_of, rescaled, resized, scaled_shape, tones_at
+from grouping.retina.maps import likely_vessels
 
-# In units of clarity. A centre line goes on while it is above FAINT, and is kept if what it has
-# above CLEAR adds up to EVIDENCE diameters of the field. Lower finds more twigs and more noise.
-FAINT, CLEAR, EVIDENCE = 2.0, 2.3, 0.02
-SPOT = 3.5  # widths; a shorter piece is the fovea or a haemorrhage
-BAND = 0.85  # filter widths from the centre line, within which the edge is sought
-BESIDE = 0.008  # diameters: the background that a vessel is darker than
-BLUR_PX = 0.5
-RESPONSE = 0.4  # the weight of the lift beside the darkness, which fills in a central reflex
-SLOPE = 0.4  # px: the weight of the gradient, which draws the edge to the steepest place
-# The depth at which a vessel ends, as a share of the main vessels' contrast: this much, plus a
-# share of its own response, plus some for each px from the centre. The optics blur a thin vessel,
-# which is thus fainter but no narrower; half its own depth would make it too wide.
-EDGE, EDGE_OWN, EDGE_PER_PX = 0.44, 0.125, 0.06
-CLUTTER_POWER = 0.3  # by which that depth rises in clutter
-CENTRE = 1.5  # the least depth of a centre line, in those of its edge, so that it stays whole
-VISIBLE = 0.3  # unless its own depth is under this: the lift carries on past a vessel's tip
-REDUCTION = 0.07  # reducing a photograph blurs it: the edge is this much deeper for each fold
-DISC_EDGE = (0.85, 1.45)  # radii from the disc's centre
-ALONG_DISC = 0.88  # the sine of the angle to the radius, above which a line runs along the edge
+# px across the field, between which a photograph is seen at its own size. More shows thinner
+# vessels, and costs its square in time.
+DIAMETERS = 752, 1024
+BLANK = 8  # px round the field, or the network takes its rim at the picture's border for a vessel
+RIM = 0.007  # diameters. The rim's own blur reaches this far into the field.
+REDDISH = 1.16  # the least ratio of red to green in a colour photograph of a retina
+EDGE = 0.9  # the log odds at which a vessel ends. The network was taught to favour thin ones.
+CREST = 190  # of 255: the level that a faint stretch of a vessel is raised to
+OUTLINE = 0.65  # px of the input that are added outside that, as people do who draw a vessel
 
 
-def vessel_mask(view: View, ridges: Ridges, shape: tuple[int, ...]) -> np.ndarray:
-    """The vessels at the input's `shape`, with their edges placed between the view's pixels."""
-    kept = _kept(ridges, view.diameter)
-    if not kept.any():
-        return np.zeros(shape[:2], bool)
-    y, x = ridges.y[kept], ridges.x[kept]
-    off_centre = np.ones(view.field.shape, np.uint8)
-    off_centre[y, x] = 0
-    distance, nearest = cv2.distanceTransformWithLabels(
-        off_centre, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    nearest -= 1
-    band = (distance <= (BAND * ridges.width[kept] + 0.5)[nearest]) & view.field
+@dataclass(frozen=True)
+class Sight:
+    """A photograph's field at the working size, and the network's answers there."""
 
-    darkness = blur(ridges.darkness, BLUR_PX)
-    beside = local_mean(darkness, view.field & ~band, BESIDE * view.diameter)
-    slope = cv2.magnitude(*(cv2.Sobel(darkness, -1, k, 1 - k, ksize=1) for k in (0, 1))) / 2
-    depth = (1 - RESPONSE) * (darkness - beside) + RESPONSE * ridges.response + SLOPE * slope
+    box: tuple[slice, slice]  # of the input, that the images below show
+    shape: tuple[int, ...]  # of that box
+    green: np.ndarray  # or grey; from 0 to 1, with dark vessels
+    field: np.ndarray
+    angiogram: bool  # whether the vessels were bright
+    vessel: np.ndarray  # log odds
+    artery: np.ndarray  # log odds
+    log_width: np.ndarray  # of working px
 
-    own = np.minimum(ridges.response[y, x] / ridges.contrast, 3)[nearest[band]]
-    edge = ridges.contrast * (EDGE + EDGE_OWN * own + EDGE_PER_PX * distance[band])
-    edge *= (8 * ridges.clutter[band] / ridges.contrast) ** CLUTTER_POWER
-    inside = np.zeros(band.shape, np.float32)
-    inside[band] = np.clip(depth[band] / edge, 0, 2)
-    inside = blur(inside, BLUR_PX)
-    inside[y, x] = np.maximum(inside[y, x], CENTRE * (inside[y, x] > VISIBLE))
-    return resized(inside, shape) > 1 + REDUCTION * min(shape[0] / len(inside) - 1, 3)
+    @property
+    def pixel(self) -> float:
+        """A working pixel, in those of the input."""
+        return max(self.shape) / max(self.field.shape)
 
+    def places(self, z: np.ndarray) -> np.ndarray:
+        """Places x + iy of the input, at the working size."""
+        corner = complex(self.box[1].start, self.box[0].start)
+        return rescaled(z - corner, self.shape, self.field.shape)
 
-def without_disc_edge(mask: np.ndarray, fragments: Fragments, disc: Disc) -> np.ndarray:
-    """The mask less the dark crescents that line many discs; the same array if there are none.
+    def chance_at(self, z: np.ndarray) -> np.ndarray:
+        """That there is a vessel."""
+        return expit(at(self.vessel, self.places(z)))
 
-    Vessels run across the disc's edge, and pigment along it.
-    """
-    assert fragments.footprint is not None
-    runs, points, footprint = fragments.runs, fragments.points, fragments.footprint
-    offset = (points.z - disc.z) / disc.radius
-    along = np.abs(np.sin(points.theta - np.angle(offset))) > ALONG_DISC
-    lining = along & (np.abs(offset) > DISC_EDGE[0]) & (np.abs(offset) < DISC_EDGE[1])
-    pigment = (runs.mean(lining * 1.0) > 0.7) & (runs.sum(points.arc) > 0.25 * disc.radius)
-    if not pigment.any():
+    def mask(self, shape: tuple[int, ...]) -> np.ndarray:
+        """The vessels in an input of `shape`, with their edges placed between working pixels."""
+        levels = cv2.convertScaleAbs(expit(self.vessel - np.float32(EDGE)), alpha=255)
+        np.maximum(levels, likely_vessels(levels) * np.uint8(CREST), out=levels)
+        levels = resized(levels, self.shape)
+        cv2.addWeighted(levels, 1 - OUTLINE, cv2.dilate(levels, disc(1)), OUTLINE, 0, levels)
+        mask = np.zeros(shape[:2], bool)
+        mask[self.box] = levels > 127
         return mask
-    cleaned = mask.copy()
-    gone = np.isin(footprint.owner, fragments.source[pigment[runs.owner]])
-    cleaned.ravel()[footprint.pixels[gone]] = False
-    return cleaned
 
 
-def faint_lines(ridges: Ridges) -> np.ndarray:
-    """From 0 to 1 at each pixel of the view: how much it looks like a vessel, however faint."""
-    return np.clip(ridges.response / ridges.clutter / FAINT - 0.3, 0, 1)
+def look_at(photo: np.ndarray, field: np.ndarray) -> Sight:
+    """Run the network on a photograph within its `field`."""
+    box = box_of(field)
+    shape = field[box].shape
+    diameter = float(np.clip(max(shape), *DIAMETERS))
+    small = scaled_shape(shape, diameter / max(shape))
+    tones = tones_at(photo[box], small)
+    rim = disc(0 if field.all() else RIM * diameter)
+    inner = cv2.erode(resized(field[box], small).view(np.uint8), rim, borderValue=0).view(bool)
+    if angiogram := _has_bright_vessels(tones, inner):
+        tones = np.exp(-2 * _green(tones))  # dye adds light; blood multiplies it
+    network = shipped_network("retina/vessels")
+    contrast = np.pad(vessel_contrast(tones, inner, diameter), [(0, 0), (BLANK,) * 2, (BLANK,) * 2])
+
+    def answers(way: int) -> np.ndarray:
+        seen = np.ascontiguousarray(contrast[..., ::way])
+        maps = network.maps(lambda part: np.ascontiguousarray(seen[:, *part]), seen.shape[1:], 3)
+        return maps[:, BLANK:-BLANK, BLANK:-BLANK][..., ::way]
+
+    # With its mirror image too, so that left and right eyes are measured alike.
+    vessel, artery, log_width = (answers(1) + answers(-1)) / 2
+    vessel[~inner] = -20
+    return Sight(box, shape, _green(tones), inner, angiogram, vessel, artery, log_width)
 
 
-def _kept(ridges: Ridges, diameter: float) -> np.ndarray:
-    visible = ridges.clarity > FAINT
-    lines = np.zeros(ridges.response.shape, np.uint8)
-    lines[ridges.y[visible], ridges.x[visible]] = 1
-    count, pieces, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(lines, np.ones((2, 2))))
-    piece = pieces[ridges.y, ridges.x]
-    evidence = np.bincount(piece, np.clip(ridges.clarity - CLEAR, 0, 2) * visible, count)
-    width = np.bincount(piece, ridges.width, count) / np.maximum(np.bincount(piece, None, count), 1)
-    long = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT]) > SPOT * width
-    return visible & (long & (evidence > EVIDENCE * diameter))[piece]
+def _green(tones: np.ndarray) -> np.ndarray:
+    return cv2.extractChannel(tones, tones.ndim - 2)
+
+
+def _has_bright_vessels(tones: np.ndarray, field: np.ndarray) -> bool:
+    """Whether this is an angiogram. A picture in the retina's own red never is."""
+    some = tones[::8, ::8][field[::8, ::8]]
+    if not len(some) or (tones.ndim == 3 and some[:, 0].mean() > REDDISH * some[:, 1].mean()):
+        return False
+    light = _green(tones)
+    core = cv2.erode(field.view(np.uint8), np.ones((25, 25), np.uint8)).view(bool)
+    detail = (blur(light, max(field.shape) / 500) - blur(light, max(field.shape) / 120))[
+        core if core.any() else field
+    ]
+    low, middle, high = np.quantile(detail[::3], [0.02, 0.5, 0.98])
+    return bool(high - middle > middle - low)

@@ -1,46 +1,11 @@
-"""The field of view, and the photograph within it at the size that the work is done at."""
+"""The field of view, and arithmetic within it."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import cv2
 import numpy as np
 
-from grouping.core.images import blur, disc, unit_range
-
-# px across the field of view. More keeps thinner vessels apart and costs its square in time.
-WORKING_DIAMETER = 1000
-# px along the longer side: enough to tell the field from its surround.
-SKETCH_SIDE = 700
-# Share of the retina's brightness. Lower keeps a dim periphery, higher ignores glow past the rim.
-RIM_LEVEL = 0.14
-RIM_STEP = 0.45  # the rim lies this far up its own step, past the glow of a bright side
-# Share of the field's radius. What curves more tightly on its rim is text or the camera's notch.
-ROUNDING = 0.4
-# Share of the diameter. The rim's own blur and halo reach this far into the field.
-RIM_WIDTH = 0.007
-# Share of the brightest tone, added before logarithms so that the noise of shadows stays small.
-DARKEST = 0.03
-
-
-@dataclass(frozen=True)
-class View:
-    """A photograph at the working size, with the retina continued smoothly past its rim."""
-
-    # Logarithms of the light, in which a vessel's contrast does not depend on how it is lit.
-    red: np.ndarray
-    green: np.ndarray  # vessels stand out most in it; the same as red in a grey picture
-    field: np.ndarray  # bool, the field of view less its rim
-    diameter: float  # of the field of view, in working px
-
-    @property
-    def round(self) -> bool:
-        """Whether the field has a rim, as a fundus camera gives it. A scan or a crop has none."""
-        return not self.field.all()
-
-    @property
-    def grey(self) -> bool:
-        return self.red is self.green
+from grouping.core.images import at, blur, resized_to, unit_range
 
 
 def resized(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -91,58 +56,26 @@ def convex_hull(mask: np.ndarray) -> np.ndarray:
 
 def diameter_of(field: np.ndarray) -> float:
     """The field's longer extent, since many cameras cut off its top and bottom."""
-    return float(max(field.any(0).sum(), field.any(1).sum(), 1))
+    return float(max(*cv2.boundingRect(field.view(np.uint8))[2:], 1))
 
 
-def find_field(photo: np.ndarray) -> np.ndarray:
-    """The field of view of a photograph, as a mask of its size.
+def in_field(field: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """Whether each place x + iy is in the picture, and in its field."""
+    rows, columns = field.shape
+    return (z.real > -1) & (z.real < columns) & (z.imag > -1) & (z.imag < rows) & at(field, z)
 
-    It is the convex region that differs from the plain surround in the corners. Without such
-    a surround, as in a scan or a crop, it is the whole frame.
-    """
-    shape = scaled_shape(photo.shape, min(SKETCH_SIDE / max(photo.shape), 1))
-    small = _tones(photo, shape)
-    side = max(min(shape) // 25, 1)
-    ends = np.r_[:side, -side:0]
-    corners = small[ends][:, ends].reshape(-1, small.shape[2])
-    difference = np.maximum.reduce(
-        [np.abs(small[..., k] - level) for k, level in enumerate(np.median(corners, 0))]
+
+def tones_at(photo: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """A photograph at another size, as float32 from 0 to 1."""
+    if shape[0] > len(photo):
+        return resized_to(unit_range(photo), shape).clip(0, 1)
+    return unit_range(
+        resized(photo if photo.dtype in (np.uint8, np.uint16) else unit_range(photo), shape)
     )
-    retina = np.quantile(difference[::3, ::3], 0.8)
-    noise = np.quantile(difference[ends][:, ends], 0.6)
-    inside = (difference > RIM_LEVEL * retina).view(np.uint8)
-    outlines, _ = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    if not outlines or noise > RIM_LEVEL * retina / 2:
-        return np.ones(photo.shape[:2], bool)
-    solid = cv2.drawContours(0 * inside, [max(outlines, key=cv2.contourArea)], 0, 1, cv2.FILLED)
-    # An opening by a large disc, which costs the same at any radius when done with distances.
-    depth = cv2.distanceTransform(solid, cv2.DIST_L2, 5)
-    radius = ROUNDING * min(float(depth.max()), min(shape) / 2)
-    near_core = (
-        cv2.distanceTransform((depth <= radius).view(np.uint8), cv2.DIST_L2, 5) <= radius + 1
-    )
-    window = np.ones((max(shape) // 30 | 1,) * 2, np.uint8)
-    step = cv2.dilate(cv2.erode(difference, window), window, iterations=2)
-    glow = (depth < len(window) / 2) & (difference < RIM_STEP * step)
-    return resized(convex_hull(near_core & (solid > 0) & ~glow), photo.shape)
 
 
-def view_of(photo: np.ndarray, field: np.ndarray) -> View:
-    """Reduce a photograph to the working size, and remove its rim, which is no vessel."""
-    diameter = diameter_of(field)
-    scale = min(WORKING_DIAMETER / diameter, 1)
-    shape = scaled_shape(photo.shape, scale)
-    tones, diameter = _tones(photo, shape), diameter * scale
-    inner = cv2.erode(resized(field, shape).view(np.uint8), disc(RIM_WIDTH * diameter)).view(bool)
-    logs = []
-    for channel in cv2.split(tones)[:2]:
-        light = np.log(channel + np.float32(DARKEST))
-        logs.append(np.where(inner, light, local_mean(light, inner, diameter / 100)))
-    return View(logs[0], logs[-1], inner, diameter)
-
-
-def _tones(photo: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """From 0 to 1 at a reduced size, as (rows, columns, channels)."""
-    if photo.dtype not in (np.uint8, np.uint16):
-        photo = unit_range(photo)
-    return np.atleast_3d(unit_range(resized(photo, shape)))
+def box_of(field: np.ndarray, margin: float = 0.0) -> tuple[slice, slice]:
+    """The rows and columns that hold the field, and `margin` px round it."""
+    x, y, columns, rows = cv2.boundingRect(field.view(np.uint8))
+    more = round(margin)
+    return np.s_[max(y - more, 0) : y + rows + more, max(x - more, 0) : x + columns + more]

@@ -16,6 +16,9 @@ from grouping.retina.network import Network
 # one junction.
 SPECK, SLIVER = 3.0, 1.5
 STUB = 3.0  # units; a shorter twig is a bump on its parent
+# Evidence goes round the loops of the signed graph and is counted more than once. The log odds
+# are scaled by this, which brings the stated chance near the share that is right.
+TEMPER = 0.4
 SWELLING = 0.75  # widths from a junction or a tip, within which a width is not the vessel's own
 
 
@@ -36,6 +39,10 @@ class Lines:
 
     def __len__(self) -> int:
         return len(self.runs)
+
+    @property
+    def artery_chance(self) -> np.ndarray:
+        return (1 + np.tanh(TEMPER * self.artery)) / 2
 
 
 def vessel_lines(network: Network, disc: Disc | None) -> tuple[Lines, np.ndarray, np.ndarray]:

@@ -1,5 +1,7 @@
 """Measurements of vessels and of bifurcations, in pixels. NaN is what cannot be measured."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from grouping.core.runs import Runs
@@ -10,6 +12,7 @@ from grouping.retina.trees import Trees
 # taken. Less reads the steps of pixels as bends; more flattens real ones.
 SMOOTHING, SMOOTHING_PX = 0.75, 4
 STRAIGHT = 0.06  # radians over that span; a smaller turn does not start a new bend
+STRETCH = 0.1  # diameters of the field, over which the tortuosity of many vessels is judged
 # In widths of the parent: the stretch of each arm that a bifurcation is measured on.
 ARM_FROM, ARM_TO = 1.0, 5.0
 
@@ -17,31 +20,64 @@ ARM_FROM, ARM_TO = 1.0, 5.0
 def mean_width(lines: Lines, where: np.ndarray | bool = True) -> np.ndarray:
     """Each vessel's mean width along those of its points in `where` that are clear of junctions."""
     weight = lines.runs.steps(lines.z) * (lines.clear & where)
-    return _ratio(lines.runs.sum(weight * lines.width), lines.runs.sum(weight))
+    return ratio(lines.runs.sum(weight * lines.width), lines.runs.sum(weight))
 
 
-def measure_vessels(lines: Lines) -> dict[str, np.ndarray]:
-    """Columns of `vessels.csv`."""
+@dataclass(frozen=True)
+class Course:
+    """What is measured along the vessels, a row a point. Sums of these give every mean."""
+
+    step: np.ndarray  # px to the next point
+    turn: np.ndarray  # radians, over...
+    span: np.ndarray  # ...this many px; both are 0 too near an end to tell
+    arc: np.ndarray  # px, of the stretch round the point that tortuosity is judged on...
+    chord: np.ndarray  # ...and between that stretch's ends
+    half: np.ndarray  # points to each side, over which the line is smoothed
+
+
+def follow(lines: Lines, diameter: float) -> Course:
+    """`diameter` is that of the field, in px."""
     runs = lines.runs
-    steps = runs.steps(lines.z)
+    half = (SMOOTHING * runs.mean(lines.width) + SMOOTHING_PX).astype(np.intp)[runs.owner]
+    turn, span = _turning(runs, runs.smooth(runs.smooth(lines.z, half), half), half)
+    z = runs.smooth(lines.z, half // 2)
+    along, reach = runs.along(z), max(round(STRETCH * diameter / 2), 1)
+    behind, ahead = runs.shifted(-reach), runs.shifted(reach)
+    arc, chord = along[ahead] - along[behind], np.abs(z[ahead] - z[behind])
+    return Course(runs.steps(lines.z), turn, span, arc, chord, half)
+
+
+def measure_vessels(lines: Lines, course: Course) -> dict[str, np.ndarray]:
+    """Columns of `vessels.csv`."""
+    runs, steps = lines.runs, course.step
     length = runs.sum(steps)
     chord = np.abs(lines.z[runs.tips[1::2]] - lines.z[runs.tips[::2]])
-    half = (SMOOTHING * runs.mean(lines.width) + SMOOTHING_PX).astype(np.intp)[runs.owner]
-    smooth = runs.smooth(runs.smooth(lines.z, half), half)
-    turn, span = _turning(runs, smooth, half)
+    twisting = _twisting(runs, runs.smooth(lines.z, course.half // 3), course.turn)
     return {
         "length_px": length,
         "width_px": mean_width(lines),
         # A vessel that comes back to within its own width has no chord to speak of.
-        "tortuosity": _ratio(
+        "tortuosity": ratio(
             length, chord * (chord > np.minimum(runs.mean(lines.width), length / 2))
         ),
-        "curvature_per_px": _ratio(runs.sum(np.abs(turn) * steps), runs.sum(span * steps)),
-        "tortuosity_density_per_px": _ratio(
-            _twisting(runs, runs.smooth(lines.z, half // 3), turn), length
+        "curvature_per_px": ratio(
+            runs.sum(np.abs(course.turn) * steps), runs.sum(course.span * steps)
         ),
-        "seen_share": _ratio(runs.sum(steps * lines.seen), length),
+        "tortuosity_density_per_px": ratio(twisting, length),
+        "seen_share": ratio(runs.sum(steps * lines.seen), length),
     }
+
+
+def measure_parts(lines: Lines, course: Course, parts: np.ndarray) -> dict[str, np.ndarray]:
+    """Length and means of some parts of the vessels, each a row of flags on their points."""
+    step, wide = course.step, course.step * lines.width**2
+    columns = [
+        *(step, step * lines.clear * lines.width, step * lines.clear),
+        *(wide * course.arc, wide * course.chord, step * np.abs(course.turn), step * course.span),
+    ]
+    length, *sums = np.array(columns, np.float32) @ parts.T
+    means = map(ratio, sums[::2], sums[1::2])
+    return {"length_px": length, **dict(zip(("width_px", "tortuosity", "curvature_per_px"), means))}
 
 
 def measure_forks(lines: Lines, trees: Trees) -> dict[str, np.ndarray]:
@@ -60,7 +96,7 @@ def measure_forks(lines: Lines, trees: Trees) -> dict[str, np.ndarray]:
         a, b = (np.clip(start + way * steps, low, high) for steps in (near, far))
         direction = np.where(np.abs(b - a) >= near, lines.z[b] - lines.z[a], np.nan)
         a, b = np.minimum(a, b), np.maximum(a, b)
-        return direction, _ratio(total[b] - total[a], clear[b] - clear[a])
+        return direction, ratio(total[b] - total[a], clear[b] - clear[a])
 
     (_, trunk), (onward, main), (aside, side) = (
         arm(fork, -1),
@@ -74,7 +110,7 @@ def measure_forks(lines: Lines, trees: Trees) -> dict[str, np.ndarray]:
     }
 
 
-def _ratio(over: np.ndarray, under: np.ndarray) -> np.ndarray:
+def ratio(over: np.ndarray, under: np.ndarray) -> np.ndarray:
     return np.divide(over, under, out=np.full(len(over), np.nan), where=under > 0)
 
 

@@ -20,7 +20,7 @@ from grouping.lift.masks import fill_pinholes
 from grouping.lift.skeleton import trace_mask
 from grouping.retina.anatomy import Anatomy, Evidence, facing_pairs, link_odds, read_anatomy
 from grouping.retina.disc import Disc
-from grouping.retina.field import rescaled
+from grouping.retina.maps import POSSIBLE
 from grouping.retina.overlaps import crossing_odds, find_meetings, share_stretches
 from grouping.spectral.records import Grouping
 from grouping.spectral.units import decompose
@@ -103,14 +103,14 @@ def link_vessels(
     disc: Disc | None,
     diameter: float,
     *,
-    faint: np.ndarray | None = None,
+    chance: Callable[[np.ndarray], np.ndarray] | None = None,
     method: Method,
 ) -> Network:
-    """`artery` is each fragment's own evidence, and `faint` an image of any size from 0 to 1."""
+    """`artery` is each fragment's own evidence, and `chance` that of a vessel at x + iy."""
     unit = float(np.average(fragments.points.width, weights=fragments.points.arc)) / 3
     tuning = replace(method.tuning, fit_grains=method.tuning.fit_grains * unit)
     proposed = connect(fragments, tuning, method.kernel)
-    seen = proposed.links.score - BENEFIT_OF_DOUBT + _faint_odds(proposed, faint)
+    seen = proposed.links.score - BENEFIT_OF_DOUBT + _faint_odds(proposed, chance)
     meetings = find_meetings(proposed, unit)
     seen += crossing_odds(proposed, meetings)
     group = _spectral_step(proposed, method)
@@ -149,15 +149,17 @@ def _spectral_step(graph: Graph, method: Method) -> Callable[[Graph], Grouping]:
     return partial(decompose_flat, units=units)
 
 
-def _faint_odds(graph: Graph, faint: np.ndarray | None) -> np.ndarray | float:
+def _faint_odds(
+    graph: Graph, chance: Callable[[np.ndarray], np.ndarray] | None
+) -> np.ndarray | float:
     """What each link gains or loses by the faint evidence where it leaves the mask."""
-    if faint is None:
+    if chance is None:
         return 0.0
     assert graph.fragments.footprint is not None
     ends, a, b, ink = graph.ends, graph.links.a, graph.links.b, graph.fragments.footprint.ink
     path = ends.paths(a, b, np.linspace(0.05, 0.95, 10))
     bare = at(ink, path) == 0
-    seen = at(faint, rescaled(path, ink.shape, faint.shape)) - 0.5
+    seen = np.minimum(chance(path) / POSSIBLE, 1) - 0.5
     return FAINT * (seen * bare).sum(0) / (bare.sum(0) + 2)
 
 

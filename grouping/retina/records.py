@@ -12,11 +12,15 @@ from grouping.spectral.records import Grouping
 VESSEL_COLUMNS = (
     *("id", "tree", "parent", "order", "kind", "kind_confidence", "confidence"),
     *("length_px", "width_px", "tortuosity", "curvature_per_px", "tortuosity_density_per_px"),
-    *("seen_share", "start_x", "start_y", "end_x", "end_y"),
+    *("seen_share", "start_x", "start_y", "end_x", "end_y", "calibre_share"),
 )
 JUNCTION_COLUMNS = (
     *("x", "y", "kind", "vessel_a", "vessel_b"),
     *("angle_deg", "width_ratio", "area_ratio"),
+)
+REGION_COLUMNS = (
+    *("region", "kind", "in_view", "length_px", "density", "width_px", "tortuosity"),
+    *("curvature_per_px", "bifurcations", "branching_angle_deg", "note"),
 )
 KINDS = ("unknown", "artery", "vein")  # indexed by 0, 1 and -1
 # The values of `Retina.kinds`.
@@ -33,10 +37,12 @@ class Retina:
     kinds: np.ndarray  # uint8: ARTERY, VEIN, BOTH at a crossing, UNKNOWN, or 0 off the mask
     field: np.ndarray  # bool: the field of view
     disc: Disc | None
+    fovea: tuple[float, float] | None  # x and y
     units: tuple[Unit, ...]  # each vessel's centre line from its upstream end, in order of id
     widths: tuple[np.ndarray, ...]  # px, at each point of those
     vessels: list[dict[str, Any]]  # the rows of `vessels.csv`
     junctions: list[dict[str, Any]]  # the rows of `junctions.csv`
+    regions: list[dict[str, Any]]  # the rows of `regions.csv`
     summary: dict[str, Any]  # the image's row of `summary.csv`
     flags: tuple[str, ...]  # reasons to look at the image
     notes: tuple[str, ...]  # why cells are blank that a user would expect to be

@@ -1,33 +1,48 @@
 """From whatever the user has, to a vessel mask and what else is known of the eye."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from grouping.core.errors import InputError
-from grouping.core.images import checked_image
+from grouping.core.images import at, checked_image, square
 from grouping.lift.model import Model, checked_model
 from grouping.retina import maps
-from grouping.retina.detect import faint_lines, vessel_mask
+from grouping.retina.detect import Sight, look_at
 from grouping.retina.disc import Disc, disc_of_mask
-from grouping.retina.field import View, convex_hull, diameter_of, find_field, view_of
-from grouping.retina.ridges import find_ridges, has_bright_vessels
+from grouping.retina.field import convex_hull, diameter_of
+from grouping.retina.overview import survey
 
 SMALLEST_FIELD = 64  # px across; in less no vessel is a pixel wide
+# The share of a given mask in which the photograph shows a possible vessel, if both are of one
+# eye. By chance it is 0.2.
+FITTING = 0.4
+COPY = 0.97  # the Dice above which a given mask is ours, as it was saved or with corrections
 
 
 @dataclass(frozen=True)
 class Scene:
     mask: np.ndarray
     field: np.ndarray
-    diameter: float  # of the field, px
     source: str  # of the mask: "photograph", "angiogram", "model" or "mask"
-    view: View | None  # of the photograph
-    bright: bool  # whether the photograph's vessels are
-    faint: np.ndarray | None  # evidence of vessels off the mask, from 0 to 1, at any size
-    kinds: np.ndarray | None  # the user's: 1 on arteries and -1 on veins
-    disc: Disc | None  # the user's
+    sight: Sight | None = None  # of the photograph
+    chance: Callable[[np.ndarray], np.ndarray] | None = None  # of a vessel, at places x + iy
+    kinds: np.ndarray | None = None  # the user's: 1 on arteries and -1 on veins
+    disc: Disc | None = None
+    fovea: complex | None = None
+    flags: tuple[str, ...] = ()
+    # If the mask is a copy of ours: the scene without it, and where its outline was changed.
+    original: "Scene | None" = None
+    redrawn: np.ndarray | None = None
+
+    @cached_property
+    def diameter(self) -> float:
+        """Of the field, in px."""
+        return diameter_of(self.field)
 
 
 def read_scene(given: dict[str, ArrayLike | None], model: Model | None = None) -> Scene:
@@ -47,38 +62,61 @@ def read_scene(given: dict[str, ArrayLike | None], model: Model | None = None) -
         raise InputError("the field mask is empty; white marks the field of view")
     circle = None if disc is None else disc_of_mask(maps.region_of(disc, "disc mask"))
 
-    mask = faint = view = None
+    scene = None if photo is None else _photographed(photo, field, circle)
     if drawn is not None:
         levels = maps.probabilities(drawn)
         if maps.is_photograph(drawn, levels):
             raise InputError(
                 "the mask looks like a photograph: most of it is neither dark nor bright"
             )
-        mask = maps.likely_vessels(levels)
-        mask = mask if field is None else mask & field
-        if np.count_nonzero((levels > 10) & ~mask):
-            faint = np.minimum(levels / np.float32(255 * maps.POSSIBLE), 1)
-    if field is None:
-        field = convex_hull(mask) if photo is None and mask is not None else find_field(photo)
-    diameter = diameter_of(field)
-    if photo is not None and diameter >= SMALLEST_FIELD:
-        view = view_of(photo, field)
-        view = view if view.field.any() else None
-    bright = view is not None and has_bright_vessels(view)
-
-    if mask is not None:
-        return Scene(mask, field, diameter, "mask", view, bright, faint, kinds, circle)
+        return replace(_with_map(scene, levels, field, circle), kinds=kinds)
+    assert scene is not None
     if model is not None:
-        chances = checked_model(model).probabilities(photo) * field
-        mask = maps.likely_vessels((255 * chances).astype(np.uint8))
-        faint = np.minimum(chances / maps.POSSIBLE, 1)
-        return Scene(mask, field, diameter, "model", view, bright, faint, kinds, circle)
-    mask = np.zeros(field.shape, bool)
-    if view is not None:
-        ridges = find_ridges(view, bright=bright)
-        mask, faint = vessel_mask(view, ridges, field.shape), faint_lines(ridges)
-    source = "angiogram" if bright else "photograph"
-    return Scene(mask, field, diameter, source, view, bright, faint, kinds, circle)
+        levels = (255 * checked_model(model).probabilities(photo)).astype(np.uint8)
+        mask, chance = maps.likely_vessels(levels) & scene.field, _chance_in(levels)
+        scene = replace(scene, mask=mask, chance=chance, source="model")
+    return replace(scene, kinds=kinds)
+
+
+def _photographed(photo: np.ndarray, field: np.ndarray | None, disc: Disc | None) -> Scene:
+    seen = survey(photo, field)
+    if diameter_of(seen.field) < SMALLEST_FIELD:
+        return Scene(np.zeros_like(seen.field), seen.field, "photograph", disc=disc)
+    sight = look_at(photo, seen.field)
+    source, mask = "angiogram" if sight.angiogram else "photograph", sight.mask(photo.shape)
+    return Scene(
+        mask, seen.field, source, sight, sight.chance_at, None, disc or seen.disc, seen.fovea
+    )
+
+
+def _with_map(
+    seen: Scene | None, levels: np.ndarray, field: np.ndarray | None, disc: Disc | None
+) -> Scene:
+    """A user's vessels, with what is `seen` in their photograph if that shows them."""
+    mask = maps.likely_vessels(levels)
+    mask = mask if field is None else mask & field
+    chance = _chance_in(levels) if np.count_nonzero((levels > 10) & ~mask) else None
+    if seen is None:
+        return Scene(
+            mask, convex_hull(mask) if field is None else field, "mask", None, chance, disc=disc
+        )
+    y, x = np.divmod(np.flatnonzero(mask)[::5], mask.shape[1])
+    if (
+        seen.sight
+        and len(x)
+        and np.mean(seen.sight.chance_at(x + 1j * y) > maps.POSSIBLE) < FITTING
+    ):
+        flags = ("the photograph was not used: it does not show the mask's vessels",)
+        return Scene(mask, seen.field, "mask", None, chance, disc=disc, flags=flags)
+    scene, changed = replace(seen, mask=mask, source="mask", chance=chance), mask ^ seen.mask
+    if np.count_nonzero(changed) >= 2 * (1 - COPY) * np.count_nonzero(mask):
+        return scene
+    redrawn = cv2.dilate(changed.view(np.uint8), square(round(seen.diameter / 100))).view(bool)
+    return replace(scene, chance=seen.chance, original=seen, redrawn=redrawn)
+
+
+def _chance_in(levels: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    return lambda z: at(levels, z) / 255
 
 
 def _same_size(given: dict[str, ArrayLike | None]) -> list:

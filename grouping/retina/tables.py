@@ -7,20 +7,15 @@ import numpy as np
 
 from grouping.core.records import Unit, as_xy
 from grouping.retina.lines import Lines
-from grouping.retina.measures import measure_forks
 from grouping.retina.records import JUNCTION_COLUMNS, KINDS, VESSEL_COLUMNS
 from grouping.retina.trees import Crossings, Trees
-
-# Evidence goes round the loops of the signed graph and is counted more than once. The log odds
-# are scaled by this, which brings the stated confidence near the share that is right.
-TEMPER = 0.7
 
 
 def vessel_rows(
     lines: Lines, trees: Trees, kind: np.ndarray, measures: Mapping[str, np.ndarray]
 ) -> list[dict[str, Any]]:
     start, end = lines.z[lines.runs.tips].reshape(-1, 2).T
-    sure = (1 + np.tanh(TEMPER * np.abs(lines.artery))) / 2
+    sure = np.maximum(lines.artery_chance, 1 - lines.artery_chance)
     columns = {
         "id": np.arange(len(lines)) + 1,
         "tree": trees.tree + 1,
@@ -34,11 +29,13 @@ def vessel_rows(
         "end_x": end.real,
         "end_y": end.imag,
     }
-    return _rows({**columns, **measures}, VESSEL_COLUMNS)
+    return rows_of({**columns, **measures}, VESSEL_COLUMNS)
 
 
-def junction_rows(lines: Lines, trees: Trees, crossings: Crossings) -> list[dict[str, Any]]:
-    """Bifurcations, as parent and branch, and then crossings."""
+def junction_rows(
+    lines: Lines, trees: Trees, angles: Mapping[str, np.ndarray], crossings: Crossings
+) -> list[dict[str, Any]]:
+    """Bifurcations, as parent and branch with their `angles` and ratios, and then crossings."""
     branch = np.flatnonzero(trees.fork >= 0)
     z = lines.z[trees.fork[branch]]
     forks = {"x": z.real, "y": z.imag, "kind": np.full(len(z), "bifurcation")}
@@ -50,8 +47,8 @@ def junction_rows(lines: Lines, trees: Trees, crossings: Crossings) -> list[dict
     a, b = lines.runs.owner[rows].T + 1
     crosses = {"x": z.real, "y": z.imag, "kind": np.full(len(z), "crossing"), "angle_deg": angle}
     return [
-        *_rows(forks | measure_forks(lines, trees), JUNCTION_COLUMNS),
-        *_rows(crosses | {"vessel_a": a, "vessel_b": b}, JUNCTION_COLUMNS),
+        *rows_of({**forks, **angles}, JUNCTION_COLUMNS),
+        *rows_of(crosses | {"vessel_a": a, "vessel_b": b}, JUNCTION_COLUMNS),
     ]
 
 
@@ -80,7 +77,7 @@ def as_units(lines: Lines, rows: list[dict[str, Any]]) -> tuple[Unit, ...]:
     )
 
 
-def _rows(columns: Mapping[str, np.ndarray], names: tuple[str, ...]) -> list[dict[str, Any]]:
+def rows_of(columns: Mapping[str, np.ndarray], names: tuple[str, ...]) -> list[dict[str, Any]]:
     """Plain Python values in the order of `names`, with None for NaN and for a missing column."""
     blank = np.full(len(columns["kind"]), None)
     cells = zip(*(columns.get(name, blank).tolist() for name in names))

@@ -1,0 +1,1 @@
+"""The recipes of the two retinal networks, and the eyes that they learn from."""
