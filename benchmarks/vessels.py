@@ -24,7 +24,6 @@ from grouping.retina import Method, Retina, analyse
 from grouping.retina.detect import look_at
 from grouping.retina.field import diameter_of
 from grouping.retina.kinds import evidence_in_photo
-from grouping.retina.network import VESSELS
 from grouping.retina.records import ARTERY, VEIN
 
 Figures = Iterator[tuple[str, dict[str, float]]]
@@ -32,9 +31,7 @@ VARIANTS = {
     "default": Method(),
     "sub-Riemannian kernel": Method(kernel="sub-riemannian"),
     "isotropic kernel": Method(kernel="isotropic"),
-    "no context": Method(tuning=replace(VESSELS, context=0.0)),
     "no anatomy": Method(passes=0),
-    "no context or anatomy": Method(tuning=replace(VESSELS, context=0.0), passes=0),
 }
 
 

@@ -138,7 +138,7 @@ def test_the_result_holds_the_matrix_and_the_vector_of_its_first_unit(method):
 def test_confidence_is_about_the_share_of_a_unit_that_is_right():
     rng = np.random.default_rng(3)
     confidence, right, length = calibration([tangle(rng, 60 * (k % 2)) for k in range(24)])
-    doubtful = confidence < 0.9
+    doubtful = confidence < 0.75
     for part in (doubtful, ~doubtful):
         stated, found = (np.average(v[part], weights=length[part]) for v in (confidence, right))
         assert stated == pytest.approx(found, abs=0.1)

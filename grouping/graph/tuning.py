@@ -46,6 +46,7 @@ class Tuning:
     sharpness: float = 2.0  # the factor on the scores in the competition
     support: float = 0.5  # of an eigenvector's peak. More cuts curves at doubtful links.
 
+    tracing: float = 1.0  # the chance that the lift has not run from one curve into another
     least: float = 1.5  # widths of mass, below which a unit is a speck or clutter
     faintest: float = 0.0  # mass that it needs besides, for each px of its length
     induces: bool = False  # whether the ends of these contours induce others across them
@@ -87,13 +88,13 @@ LEARNED = Tuning(
     junction=3.8,
     overlap=4.3,
     tail=18.0,
-    gap=5.0,
+    gap=4.7,
     distance=1.8,
     width=4.0,
     colour=5.0,
     context=0.0,
     smoothness=0.4,
-    sharpness=2.6,
+    tracing=0.9,
     least=2.0,
     faintest=0.47,
 )

@@ -12,7 +12,7 @@ STEP = 0.1  # of the range of tones: a change that parts two regions
 SURE = 0.7, 0.8  # the strengths between which a strand comes to count as sure
 SLENDER = 5, 12  # lengths over widths between which it does; a stubbier one is an object
 # A picture with steps all over needs this many of its sides of sure lines to be one of lines.
-SIDES = 4.5
+SIDES = 6.0
 # What doubtful lines count, and the sides that any picture is credited with: where there are
 # hardly any steps, there is no scene.
 DOUBTFUL, PLAIN = 0.01, 0.05

@@ -25,10 +25,8 @@ FORWARD = 0.74  # a branch leaves forward; times the cosine of its angle
 # Couplings of kind, in half log odds.
 LINK, LINK_SCORE = 0.63, 0.25  # across a link, and more for each unit of its score
 BRANCH = 0.46  # of a branch and its parent...
-BRANCH_FLOW = 0.84  # ...more if it does run away from the junction...
-BRANCH_CROWD = 0.57  # ...less if the junction has more than three arms...
-BRANCH_ROOM = 0.14  # ...and more for each unit of the log length of the parent's arms, in widths
-CROSS, CROSS_FOUR = 0.42, 0.19  # against two that cross, and more if all four arms meet
+BRANCH_FLOW = 0.84  # ...and more if it does run away from the junction
+CROSS = 0.45  # against two that cross
 FACING, MOST_FACING = 20.0, 1.1  # against neighbours, for each diameter of length; and at most
 # In diameters of the field: how far neighbours are sought, at what intervals, and how they fade.
 SIGHT, STRIDE, FADE = 0.1, 0.012, 0.057
@@ -48,7 +46,6 @@ class Evidence:
 
     artery: np.ndarray  # half log odds, a fragment
     outward: np.ndarray  # half log odds that a fragment runs from its first point to its last
-    trust: np.ndarray  # 0 to 1, an end; low in the tangle on the disc
     width: np.ndarray  # px, a fragment
     neighbours: Edges  # see `facing_pairs`
     unit: float  # px: a third of the mean width, which is about the error of tracing
@@ -75,7 +72,7 @@ def read_anatomy(graph: Grouping, evidence: Evidence, sources: np.ndarray) -> An
     won, stops = links[graph.won], partner < 0
     sure = 1 - np.bincount(np.r_[links.a, links.b], np.tile(graph.belief, 2), count).clip(0, 1)
     sure[won.a] = sure[won.b] = graph.belief[graph.won]
-    sure = np.sqrt(sure) * evidence.trust
+    sure = np.sqrt(sure)
     branch = np.flatnonzero(stops & (host >= 0) & ~sources)
 
     side = np.tile([-1.0, 1.0], count // 2)  # turns a fragment's direction into an end's
@@ -95,12 +92,9 @@ def read_anatomy(graph: Grouping, evidence: Evidence, sources: np.ndarray) -> An
     )
     leaving = np.tanh(side * (outward.behind - stopping))
 
-    crowded = graph.fragments.arms > 3
-    room = np.log((ends.length + evidence.unit) / (ends.width + evidence.unit)).clip(-3, 2)
-    kinship = BRANCH - BRANCH_FLOW * leaving - BRANCH_CROWD * crowded
-    kinship += BRANCH_ROOM * np.minimum(room[host], room[beyond])
+    kinship = BRANCH - BRANCH_FLOW * leaving
     cross = _crossing_arms(partner, host)
-    contrast = np.tanh(CROSS + CROSS_FOUR * crowded) * sure * sure[host]
+    contrast = np.tanh(CROSS) * sure * sure[host]
     artery = settle(
         evidence.artery,
         [
@@ -119,7 +113,7 @@ def link_odds(graph: Grouping, anatomy: Anatomy, evidence: Evidence) -> np.ndarr
     """For each link, the log odds that direction and kind give it against both ends stopping."""
     a, b, width = graph.links.a, graph.links.b, graph.ends.width + evidence.unit
     host, beyond, behind = anatomy.host, anatomy.host_beyond, anatomy.artery.behind
-    leaving, kind = SAME_WAY * anatomy.leaving * evidence.trust, np.tanh(behind) * evidence.trust
+    leaving, kind = SAME_WAY * anatomy.leaving, np.tanh(behind)
 
     host_kind = np.tanh(behind[host] + behind[beyond] * (beyond != host))
     host_leaving = np.tanh(anatomy.outward.fragment[host // 2]) * (2 * (host % 2) - 1)

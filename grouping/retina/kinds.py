@@ -10,7 +10,7 @@ from grouping.lift.junctions import body_width
 from grouping.retina.detect import Sight
 
 FULL_LENGTH = 0.18  # diameters of the field; a longer fragment says no more
-SEEN = 1.3  # for each unit of the network's log odds along such a fragment
+SEEN = 1.2  # for each unit of the network's log odds along such a fragment
 WIDE_VEIN = 0.33  # without a photograph, for each unit of log width: the widest vessels are veins
 GIVEN = 4.0  # for a fragment that lies wholly on one colour of a user's map
 

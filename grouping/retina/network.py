@@ -43,9 +43,7 @@ VESSELS = Tuning(
     distance=1.2,
     stub=0.0,
     width=5.7,
-    taper=0.5,
-    context=0.2,
-    long_contour=19.0,
+    context=0.0,
     tail=1000.0,
     sharpness=1.7,
     support=0.05,  # a trunk goes on into one of its branches, however close the call
@@ -55,12 +53,8 @@ BENEFIT_OF_DOUBT = 2.8
 # In widths. Forks lie close together in the retina, and more would merge them into one junction.
 KNOT = 0.52
 RADIAL = 0.42  # half log odds that a long fragment which points at the disc runs away from it
-# Within this many radii of the disc's centre, junctions are trusted only this much.
-TANGLE, TANGLE_TRUST = 0.33, 0.5
 FAINT = 5.6  # the log odds between a gap with a faint vessel all along it and one with none
 MIDDLE = 0.5  # radii; a fragment that passes this near the disc's centre is cut there
-MIXED = 0.2  # a link is cut if the product of the kinds on its two sides is under minus this
-CUT_KIND, CUT_SCORE = 0.5, 0.03  # in disc radii: what likeness and score weigh against a cut
 
 
 @dataclass(frozen=True)
@@ -117,25 +111,20 @@ def link_vessels(
     graph = group(rescored(proposed, seen))
 
     ends = graph.ends
-    outward, trust = np.zeros(len(fragments)), np.ones(len(ends.z))
+    outward = np.zeros(len(fragments))
     if disc is not None:
         away = np.abs(ends.z - disc.z)
         outward = RADIAL * (away[1::2] - away[::2]) / (ends.length[::2] + 15 * unit)
-        trust = np.where(away < TANGLE * disc.radius, TANGLE_TRUST, 1)
     width = body_width(fragments) + unit
-    evidence = Evidence(artery, outward, trust, width, facing_pairs(fragments, diameter), unit)
+    evidence = Evidence(artery, outward, width, facing_pairs(fragments, diameter), unit)
 
     anatomy = read_anatomy(graph, evidence, np.zeros(len(ends.z), bool))
     for _ in range(method.passes):
         graph = group(rescored(graph, seen + link_odds(graph, anatomy, evidence)))
         whole = graph.partner
         if disc is not None:
-            graph = _cut_at_disc(graph, anatomy, disc)
+            graph = _cut_at_disc(graph, disc)
         anatomy = read_anatomy(graph, evidence, graph.partner != whole)
-    if method.passes:
-        kind = np.tanh(anatomy.artery.fragment)
-        alike = kind[graph.links.a // 2] * kind[graph.links.b // 2] > -MIXED
-        graph = replace(graph, won=graph.won & alike)
     graph, shared = share_stretches(graph, meetings)
     return Network(graph, anatomy, shared, unit)
 
@@ -163,15 +152,14 @@ def _faint_odds(
     return FAINT * (seen * bare).sum(0) / (bare.sum(0) + 2)
 
 
-def _cut_at_disc(graph: Grouping, anatomy: Anatomy, disc: Disc) -> Grouping:
+def _cut_at_disc(graph: Grouping, disc: Disc) -> Grouping:
     """A curve that passes over the disc is two vessels, which both start there."""
     links, count = graph.links, len(graph.fragments)
     away, won = np.abs(graph.ends.z - disc.z) / disc.radius, np.flatnonzero(graph.won)
     a, b = links.a[won], links.b[won]
     curve = components(count, a // 2, b // 2)
     passes = np.bincount(np.repeat(curve, 2), (graph.partner < 0) & (away > 1.3), count) == 2
-    kind = np.tanh(0.3 * anatomy.artery.behind)
-    cost = (away[a] + away[b]) / 2 + CUT_KIND * kind[a] * kind[b] + CUT_SCORE * links.score[won]
+    cost = away[a] + away[b]
     rows = np.flatnonzero((np.minimum(away[a], away[b]) < 1) & passes[curve[a // 2]])
     rows = rows[np.argsort(cost[rows], kind="stable")]
     kept = graph.won.copy()

@@ -13,8 +13,6 @@ from grouping.retina.lines import Lines
 # In units, which are a third of the mean width.
 SPACING = 1.5  # of the points that are searched; finer costs time and finds the same
 FARTHEST_PARENT = 6.0  # the gap to a parent's edge; more mends broken masks, and joins strangers
-ASIDE = 1.0  # what a step off the branch's own course costs, against one along it
-THINNER = 8.6  # what a parent costs for each unit of log width that it lacks to its branch
 WEAVE = 12.0  # two vessels that meet several times within this length cross once or not at all
 # What a parent of the other kind costs, for each unit of the branch's half log odds: with
 # evidence on kinds, and with only the guess that widths give.
@@ -44,7 +42,7 @@ class Crossings:
 def assemble_trees(
     lines: Lines, disc: Disc | None, unit: float, *, kinds_known: bool
 ) -> tuple[Lines, Trees]:
-    """A parent is what a vessel's upstream end points at.
+    """A parent is the nearest of the vessels that an upstream end points at.
 
     The lines come back with each tree of one kind, that of its root.
     """
@@ -124,11 +122,7 @@ def _forks(lines: Lines, unit: float, mismatch: float) -> np.ndarray:
     )[1]
     near = rows[nearest.reshape(len(tips), -1)]
 
-    offset = (z[near] - z[tips, None]) * np.conj(back)
-    gap = np.maximum(np.abs(offset) - lines.width[near] / 2 - unit, 0)
-    aside = np.abs(offset - np.maximum(offset.real, 0))
-    thinner = np.log((runs.mean(lines.width)[own] + unit) / (lines.width[near] + unit))
-    cost = (gap + ASIDE * aside) / unit + THINNER * np.maximum(thinner, 0)
+    cost = np.maximum(np.abs(z[near] - z[tips, None]) - lines.width[near] / 2 - unit, 0) / unit
     other = runs.owner[near]
     unlike = lines.artery[other] * lines.artery[own] < 0
     cost += unlike * mismatch * (0.5 + np.abs(lines.artery[own]))

@@ -56,7 +56,7 @@ def decompose(graph: Graph) -> Grouping:
         graph.fragments.points,
         affinity.row[graph.fragments.runs.owner],
     )
-    return Grouping.of(graph, won, salience, confidence, decomposition)
+    return Grouping.of(graph, won, salience, graph.tuning.tracing * confidence, decomposition)
 
 
 def thread(graph: Graph, unit: np.ndarray, allowed: np.ndarray) -> np.ndarray:
