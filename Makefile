@@ -9,8 +9,9 @@ RECIPES := training.lines training.retina.overview training.retina.vessels
 demo: .venv/installed
 	$(BIN)/vgroup segment samples/crossing.png -o vgroup-out
 
+# A core a worker: threads within them would only wait for each other.
 test: lint
-	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.scaling

@@ -201,7 +201,7 @@ def _unaided_kinds(eye: Eye) -> Retina:
     """Each fragment's kind from its own looks, with no signed graph."""
     photo, retina = eye.read("images"), with_mask(eye)
     sight, diameter = look_at(photo, retina.field), diameter_of(retina.field)
-    evidence = evidence_in_photo(retina.graph.fragments, sight, diameter)
+    evidence = evidence_in_photo(retina.graph.fragments, sight, diameter, drawn=True)
     return replace(retina, kinds=_by_fragment(retina, 1 + (evidence < 0)))
 
 

@@ -287,3 +287,11 @@ def test_lines_beside_something_bolder_are_not_taken_for_the_ground_of_a_drawing
 def test_lines_that_lie_square_to_the_picture_are_lines(turn):
     ink = np.any([bar(0, 3, 300, 130 + 1j * row) for row in range(20, 200, 40)], axis=0)
     assert len(segment(turn(on_rough_ground(ink))).units) == 5
+
+
+@pytest.mark.parametrize(("width", "step"), [(1, -80), (3, 60), (6, 80)])
+def test_a_lone_crisp_line_along_a_row_is_a_line(width, step):
+    image = np.random.default_rng(0).normal(128, 5, (200, 400))
+    image[90 : 90 + width, 20:380] += step
+    lengths = [unit.length for unit in segment(image, features="lines").units]
+    assert lengths == pytest.approx([360], rel=0.05)

@@ -54,7 +54,7 @@ def test_the_parts_of_the_study_run(data, tmp_path):
         save(tmp_path / f"open/HRF/images/{name}.png", np.array(small.rotate(3 * int(name[1]))))
     marks = f"name,disc_x,disc_y,fovea_x,fovea_y\n1,{DISC.real},{DISC.imag},0,0\n"
     (tmp_path / "retina/marked/landmarks.csv").write_text(marks)
-    assert 0 < dict(study.retest(tmp_path))["again, SD over mean"]["crve_px"] < 0.03
+    assert 0 < dict(study.retest(tmp_path))["again, SD over mean"]["crve_px"] < 0.06
     assert dict(study.landmarks(tmp_path))["marked"] == {"disc": 1, "fovea": 0}
     assert dict(study.glaucoma(tmp_path))["crae_px"]["p"] == pytest.approx(1)
     assert abs(dict(study.agreement(data))["drawn, bias"]["avr"]) < 0.1

@@ -94,6 +94,7 @@ LEARNED = Tuning(
     colour=5.0,
     context=0.0,
     smoothness=0.4,
+    sharpness=2.6,
     tracing=0.9,
     least=2.0,
     faintest=0.47,

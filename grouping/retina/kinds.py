@@ -11,14 +11,20 @@ from grouping.retina.detect import Sight
 
 FULL_LENGTH = 0.18  # diameters of the field; a longer fragment says no more
 SEEN = 1.2  # for each unit of the network's log odds along such a fragment
+# The share of the odds' trend with width that is taken out. More calls wide veins arteries, which
+# hides a real narrowing; less follows the camera's sharpness.
+BY_WIDTH = 0.5
 WIDE_VEIN = 0.33  # without a photograph, for each unit of log width: the widest vessels are veins
 GIVEN = 4.0  # for a fragment that lies wholly on one colour of a user's map
 
 
-def evidence_in_photo(fragments: Fragments, sight: Sight, diameter: float) -> np.ndarray:
-    """What the network sees along each fragment, against those that are as wide and lie near.
+def evidence_in_photo(
+    fragments: Fragments, sight: Sight, diameter: float, *, drawn: bool
+) -> np.ndarray:
+    """What the network sees along each fragment, against the usual one of its place and width.
 
-    Each part of an eye has about as many arteries as veins, whatever the light makes of them.
+    Each part of an eye has about as many arteries as veins, whatever the light makes of them. A
+    `drawn` mask has thin vessels that the network hardly sees, so their width is no sign of kind.
     """
     runs, root = fragments.runs, np.sqrt(_length(fragments, diameter))
     odds, z = (
@@ -26,8 +32,11 @@ def evidence_in_photo(fragments: Fragments, sight: Sight, diameter: float) -> np
         runs.mean(fragments.points.z),
     )
     (x, y), width = as_xy((z - z.mean()) / diameter).T, np.log(body_width(fragments))
-    trend = np.column_stack([np.ones(len(z)), width - width.mean(), x, y, x * x, x * y, y * y])
-    odds -= trend @ np.linalg.lstsq(trend * root[:, None], odds * root, rcond=1e-3)[0]
+    width -= np.average(width, weights=root**2)
+    trend = np.column_stack([width, np.ones(len(z)), x, y, x * x, x * y, y * y])
+    slopes = np.linalg.lstsq(trend * root[:, None], odds * root, rcond=1e-3)[0]
+    slopes[0] *= 1 if drawn else BY_WIDTH
+    odds -= trend @ slopes
     return SEEN * odds * root
 
 

@@ -167,7 +167,7 @@ def _kind_evidence(scene: Scene, fragments: Fragments) -> np.ndarray | None:
         return evidence_in_map(fragments, scene.kinds)
     if scene.sight is None or scene.sight.angiogram:
         return None
-    return evidence_in_photo(fragments, scene.sight, scene.diameter)
+    return evidence_in_photo(fragments, scene.sight, scene.diameter, drawn=scene.source == "mask")
 
 
 def _with_seen_widths(lines: Lines, scene: Scene) -> Lines:
