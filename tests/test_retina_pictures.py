@@ -85,6 +85,12 @@ def test_an_angiogram_has_bright_vessels_of_unknown_kind():
     assert "an angiogram needs an artery/vein map" in retina.notes[0]
 
 
+def test_the_grain_of_an_angiogram_does_not_blank_its_measures():
+    grain = cv2.GaussianBlur(np.random.default_rng(0).normal(0, 85, eye().mask.shape), (0, 0), 1)
+    summary = analyse((60 + 120.0 * eye().mask + grain) * eye().field).summary
+    assert summary["quality_light"] < 0.15 and summary["density"] > 0
+
+
 def jpeg(mask):
     return cv2.imdecode(cv2.imencode(".jpg", mask * np.uint8(255))[1], cv2.IMREAD_GRAYSCALE)
 

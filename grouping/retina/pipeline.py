@@ -130,7 +130,8 @@ def _analyse_scene(scene: Scene, method: Method) -> Retina:
     lines = _with_seen_widths(lines, scene)
     course, forks = follow(lines, diameter), measure_forks(lines, trees)
     quality = rate_quality(scene, lines)
-    poor = scene.source != "mask" and quality.get("quality", 1) < TOO_LOW
+    # The capillaries of an angiogram would pass for noise.
+    poor = scene.source not in ("mask", "angiogram") and quality.get("quality", 1) < TOO_LOW
     calibres = measure_calibres(lines, trees, kind * (not poor), scene)
     rows = vessel_rows(lines, trees, kind, measure_vessels(lines, course) | calibres.shares)
     summary = summarise_landmarks(disc, scene.fovea) | quality
