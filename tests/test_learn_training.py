@@ -101,11 +101,11 @@ class TestUse:
         image, mask = labelled(21, zoom)
         assert dice(small_model().probabilities(image) > 0.5, mask) > 0.85
 
-    def test_it_finds_the_same_lines_in_an_enlarged_picture(self, monkeypatch):
+    def test_it_is_not_run_on_an_enlarged_picture_which_it_was_never_taught(self, monkeypatch):
         image = labelled(20)[0]
         usual = grouping.segment(image, model=small_model()).labels
         monkeypatch.setattr("grouping.lift.pyramid._are_crowded", lambda _: True)
-        assert dice(grouping.segment(image, model=small_model()).labels > 0, usual > 0) > 0.85
+        assert np.array_equal(grouping.segment(image, model=small_model()).labels, usual)
 
     def test_a_long_strip_is_not_shrunk_until_its_lines_are_gone(self):
         image, mask = (np.concatenate([part[50:74]] * 300, axis=1) for part in labelled(21))

@@ -30,7 +30,6 @@ ON_A_LINE = 0.5  # share of patches placed on a line, so that sparse lines are s
 OWN_SIZE = 0.6  # share at the size that suits the lines; the rest are at any halving
 WARPED = 0.6  # share turned by any angle and zoomed; the rest keep their pixels' sharpness
 ZOOM = 0.3  # the range of that zoom, as a natural logarithm
-DOUBLED = 0.15  # share of those at full size that are enlarged, as crowded thin lines are
 GREYED = 0.1  # share shown in grey, so that a model for colour also serves other cameras
 FULL = 65535  # tones and masks are held as 16-bit numbers
 
@@ -114,7 +113,6 @@ def random_example(
     centre = complex(*np.clip((centre.real, centre.imag), margin, size - margin))
     warped = augment and rng.random() < WARPED
     turn = np.exp(rng.uniform(-ZOOM, ZOOM) + 2j * np.pi * rng.random()) if warped else 1 + 0j
-    turn *= 1 + (augment and zoom == 1 and level == 0 and rng.random() < DOUBLED)
     tones, cover, seen, points = picture.window(PATCH, centre, level, turn)
     if augment and tones.ndim == 3 and rng.random() < GREYED:
         tones = tones.mean(2)

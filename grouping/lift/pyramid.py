@@ -40,14 +40,21 @@ def halvings(
     return levels
 
 
-def find_strands(network: Network, tones: np.ndarray, seen: np.ndarray | None) -> Strands:
-    """The centre lines in a picture's `tones`, at its own size."""
+def find_strands(
+    network: Network, tones: np.ndarray, seen: np.ndarray | None, *, enlarging: bool = True
+) -> Strands:
+    """The centre lines in a picture's `tones`, at its own size.
+
+    Without `enlarging` it is never seen at twice that, which a user's model was not taught.
+    """
     views: list[Strands] = []
     for copy, inside in reversed(halvings(tones, seen)):
         large = bool(views) and copy.shape[0] * copy.shape[1] > THOROUGH
         wanted = _hints(views[-1]) if large else None
         views.append(string_points(network.points(copy, inside, wanted)))
-    doubled = 2 * tones.shape[0] * tones.shape[1] <= THOROUGH and _are_crowded(views[-1])
+    doubled = (
+        enlarging and 2 * tones.shape[0] * tones.shape[1] <= THOROUGH and _are_crowded(views[-1])
+    )
     if doubled:
         inside = None if seen is None else seen.repeat(2, 0).repeat(2, 1)
         views.append(string_points(network.points(zoomed(tones, 2), inside, _hints(views[-1]))))
