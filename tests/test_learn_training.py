@@ -96,9 +96,9 @@ class TestTraining:
 
 @needs_torch
 class TestUse:
-    @pytest.mark.parametrize("zoom", [0.6, 2.5, 7])
-    def test_it_adapts_to_another_resolution(self, zoom):
-        image, mask = labelled(21, zoom)
+    @pytest.mark.parametrize(("zoom", "seed"), [(0.6, 21), (2.5, 21), (4, 22), (7, 21)])
+    def test_it_adapts_to_another_resolution(self, zoom, seed):
+        image, mask = labelled(seed, zoom)
         assert dice(small_model().probabilities(image) > 0.5, mask) > 0.85
 
     def test_it_is_not_run_on_an_enlarged_picture_which_it_was_never_taught(self, monkeypatch):

@@ -14,9 +14,11 @@ from grouping.lift.layer import Layer
 from grouping.lift.lines import line_fragments
 from grouping.lift.network import Network
 from grouping.lift.pyramid import find_strands
+from grouping.lift.skeleton import padded_depth
 from grouping.lift.unseen import without_unseen
 
 WIDE_PX = 12.0  # a picture is halved for `probabilities` until nine lines in ten are thinner
+DEEP_PX = 2.1  # from the edge of a line in the halved picture; deeper ones are seen better there
 
 
 class Model(ABC):
@@ -76,13 +78,16 @@ class LineModel(Model):
 
     def _chances(self, image: np.ndarray, zoom: float | None) -> np.ndarray:
         tones = unit_range(without_unseen(image, None)[0])
-        if zoom is None:
-            points = find_strands(self.network, tones, None, enlarging=False).resampled().points
-            zoom = zoom_for(points.width, points.strength**2)
-            if zoom < 1:  # the widths of wide lines come out low, so the next halving has a say
-                fine, coarse = (self.network.cover(zoomed(tones, z)) for z in (zoom, zoom / 2))
-                return np.maximum(fine, resized_to(coarse, fine.shape))
-        return self.network.cover(zoomed(tones, zoom))
+        if zoom is not None:
+            return self.network.cover(zoomed(tones, zoom))
+        points = find_strands(self.network, tones, None, enlarging=False).resampled().points
+        zoom = zoom_for(points.width, points.strength**2)
+        # The widths of wide lines come out low, so the next halving has a say.
+        fine, coarse = (self.network.cover(zoomed(tones, z)) for z in (zoom, zoom / 2))
+        depth = padded_depth(coarse > 0.5)
+        if zoom < 1 or (depth.any() and np.quantile(depth[depth > 0], 0.9) > DEEP_PX):
+            return np.maximum(fine, resized_to(coarse, fine.shape))
+        return fine
 
 
 def zoom_for(widths: np.ndarray, weights: np.ndarray) -> float:
