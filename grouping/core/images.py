@@ -146,6 +146,11 @@ def enlarged_by(
     return cv2.warpAffine(level, scaling, shape[1::-1], None, method, cv2.BORDER_REPLICATE)
 
 
+def similarity(turn: complex, shift: complex) -> np.ndarray:
+    """The matrix with which `cv2.warpAffine` takes each place z to `turn` z + `shift`."""
+    return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+
+
 def spread(values: np.ndarray) -> float:
     """A standard deviation that the ink does not sway."""
     return MAD_TO_SD * float(np.median(np.abs(values - np.median(values))))

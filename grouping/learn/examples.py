@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from grouping.core.arrays import places_in
-from grouping.core.images import unit_range
+from grouping.core.images import similarity, unit_range
 from grouping.core.records import Points, as_xy
 from grouping.curves.chains import string_curves
 from grouping.graph.linking import connect
@@ -68,7 +68,7 @@ class Labelled:
         """
         half = 0.5 + 0.5j
         shift = side * half - turn * np.round((centre + half) / 2**level) + (turn - 1) * half
-        matrix = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+        matrix = similarity(turn, shift)
         tones, cover = (
             cv2.warpAffine(image, matrix, (side, side), borderMode=cv2.BORDER_REFLECT)
             / np.float32(FULL)

@@ -15,6 +15,11 @@ FAINTEST = 0.008  # log contrast; less is not magnified
 FAINT_RED = 0.25  # of green's contrast: red with less is magnified little more
 
 
+def shadow_floor(greens: np.ndarray) -> np.floating:
+    """What is added to tones before their logarithm, given some greens of the field."""
+    return DARKEST * np.median(greens) + np.float32(1e-3)
+
+
 def vessel_contrast(tones: np.ndarray, field: np.ndarray, diameter: float) -> np.ndarray:
     """The log of green less its surround, and what red adds to that.
 
@@ -25,7 +30,7 @@ def vessel_contrast(tones: np.ndarray, field: np.ndarray, diameter: float) -> np
     planes, some = cv2.split(tones)[:2], field[::4, ::4]
     if not some.any():
         return np.zeros((2, *field.shape), np.float32)
-    floor = DARKEST * np.median(planes[-1][::4, ::4][some]) + np.float32(1e-3)
+    floor = shadow_floor(planes[-1][::4, ::4][some])
     logs = [np.log(plane + floor) for plane in planes]
     logs = [log - local_mean(log, field, SURROUND * diameter) for log in logs]
     red, green = (cv2.blur(logs[k], (3, 3))[::4, ::4][some] for k in (0, -1))

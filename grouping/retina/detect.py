@@ -76,7 +76,7 @@ def look_at(photo: np.ndarray, field: np.ndarray) -> Sight:
     contrast = np.pad(vessel_contrast(tones, inner, diameter), [(0, 0), (BLANK,) * 2, (BLANK,) * 2])
 
     def answers(way: int) -> np.ndarray:
-        seen = np.ascontiguousarray(contrast[..., ::way])
+        seen = contrast[..., ::way]
         maps = network.maps(lambda part: np.ascontiguousarray(seen[:, *part]), seen.shape[1:], 3)
         return maps[:, BLANK:-BLANK, BLANK:-BLANK][..., ::way]
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from grouping.core.images import square
-from grouping.retina.contrast import DARKEST
+from grouping.retina.contrast import shadow_floor
 from grouping.retina.detect import Sight
 from grouping.retina.field import rescaled, resized, scaled_shape
 from grouping.retina.lines import Lines
@@ -78,7 +78,7 @@ def _steps_of_tone(sight: Sight) -> float:
     if not inner.any():
         return 0.0
     green = cv2.pyrDown(cv2.pyrDown(sight.green))
-    light = cv2.medianBlur(np.log(green + DARKEST * np.median(green[inner]) + np.float32(1e-3)), 5)
+    light = cv2.medianBlur(np.log(green + shadow_floor(green[inner])), 5)
     return float(np.quantile(cv2.morphologyEx(light, cv2.MORPH_GRADIENT, square(1))[inner], 0.95))
 
 

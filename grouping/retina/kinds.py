@@ -26,7 +26,7 @@ def evidence_in_photo(
     Each part of an eye has about as many arteries as veins, whatever the light makes of them. A
     `drawn` mask has thin vessels that the network hardly sees, so their width is no sign of kind.
     """
-    runs, root = fragments.runs, np.sqrt(_length(fragments, diameter))
+    runs, root = fragments.runs, np.sqrt(length_share(fragments, diameter))
     odds, z = (
         runs.mean(at(sight.artery, sight.places(fragments.points.z))),
         runs.mean(fragments.points.z),
@@ -42,7 +42,7 @@ def evidence_in_photo(
 
 def evidence_in_widths(fragments: Fragments, diameter: float) -> np.ndarray:
     """A mere hint. It lets the signed graph tell two kinds apart, though not which is which."""
-    width, length = body_width(fragments), _length(fragments, diameter)
+    width, length = body_width(fragments), length_share(fragments, diameter)
     wider = np.log(width / np.average(width, weights=length) + 0.33) - 0.5
     return -WIDE_VEIN * np.maximum(wider, 0) * length
 
@@ -53,5 +53,6 @@ def evidence_in_map(fragments: Fragments, kinds: np.ndarray) -> np.ndarray:
     return GIVEN * fragments.runs.mean(np.sign(at(near, fragments.points.z)))
 
 
-def _length(fragments: Fragments, diameter: float) -> np.ndarray:
+def length_share(fragments: Fragments, diameter: float) -> np.ndarray:
+    """How much of `FULL_LENGTH` each fragment has, up to 1."""
     return np.minimum(fragments.runs.sum(fragments.points.arc) / diameter / FULL_LENGTH, 1)

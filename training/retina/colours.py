@@ -11,12 +11,12 @@ from grouping.core.images import at, between
 from grouping.lift.fragments import Fragments
 from grouping.lift.junctions import body_width
 from grouping.retina.field import diameter_of, local_mean
+from grouping.retina.kinds import length_share
 from training.retina.records import Eye
 
 # In diameters of the field.
 BESIDE = 0.008  # the background that a vessel is compared with
 NEIGHBOURHOOD = 0.18  # smaller follows the light better, and may hold one kind only
-FULL_LENGTH = 0.18  # a longer fragment says no more
 # The evidence in one standard deviation of: contrast in red, contrast in green, reflex in red,
 # and the light just beside the vessel against that farther off.
 CUES = (0.61, 0.087, 0.28, 0.23)
@@ -43,7 +43,7 @@ def evidence_in_colours(fragments: Fragments, eye: Eye) -> np.ndarray:
         red[:, 2] - (red[:, 0] + red[:, 4]) / 2,
         near - beside(greens, 5 * BESIDE),
     ]
-    length = np.minimum(runs.sum(points.arc) / diameter / FULL_LENGTH, 1)
+    length = length_share(fragments, diameter)
     width = np.log(body_width(fragments) / np.average(body_width(fragments), weights=length) + 0.33)
     scores = _standardised(runs.mean(np.column_stack(cues)), width, length, runs.mean(z) / diameter)
     burnt = runs.mean(np.clip((near_red - reds.max()) / BURNT + 1, 0, 1))[:, None]

@@ -11,6 +11,7 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
+from grouping.core.images import similarity
 from grouping.learn.descent import Descent
 from grouping.learn.networks import Detector
 from grouping.lift.evidence import CELL
@@ -60,7 +61,7 @@ def picture_of(rng: Chance, eye: Eye) -> Patch:
     turn = rng.direction() ** rng.choice([0.05, 1]) * diameter / across
     centre = SIDE / 2 * (1 + 1j) + complex(*rng.normal(0, abs(SIDE - diameter) / 6, 2))
     shift = centre - turn * middle
-    matrix = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+    matrix = similarity(turn, shift)
     photo = eye.photo if abs(turn) > 0.7 else blur(eye.photo, 0.4 / abs(turn))
     tones = cv2.warpAffine(photo, matrix, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE)
     radius, from_disc = eye.disc.radius * abs(turn), np.abs(PLACES - turn * eye.disc.z - shift)

@@ -16,10 +16,11 @@ from grouping.retina import Disc, Method
 from grouping.retina.contrast import vessel_contrast
 from grouping.retina.disc import disc_of_mask
 from grouping.retina.field import convex_hull, diameter_of
+from grouping.retina.kinds import length_share
 from grouping.retina.lines import vessel_lines
 from grouping.retina.network import link_vessels, part_at_disc, trace_vessels
 from grouping.retina.trees import assemble_trees
-from training.retina.colours import FULL_LENGTH, evidence_in_colours
+from training.retina.colours import evidence_in_colours
 from training.retina.records import Eye, nearest_labels
 
 # The eyes with vessel masks that are learned from, and their model-labelled discs. The other
@@ -87,7 +88,7 @@ def labelled(eye: Eye, network: Network | None = None) -> Eye:
     evidence = evidence_in_colours(fragments, eye)
     if network is not None:
         odds, length = fragments.runs.mean(at(artery, fragments.points.z)), fragments.mass
-        share = np.minimum(length / FULL_LENGTH / diameter, 1)
+        share = length_share(fragments, diameter)
         evidence += 0.7 * (odds - np.average(odds, weights=length)) * np.sqrt(share)
     linked = link_vessels(fragments, evidence, eye.disc, diameter, method=Method())
     lines = vessel_lines(linked, eye.disc)[0]

@@ -10,7 +10,7 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
-from grouping.core.images import square
+from grouping.core.images import similarity, square
 from grouping.learn.descent import Descent
 from grouping.learn.exchange import exported
 from grouping.learn.networks import Detector
@@ -43,7 +43,7 @@ def patches_of(rng: Chance, eye: Eye, *, hard: bool = False) -> list[Patch]:
     centre += rng.choice([0, 0.75]) * (eye.disc.z - centre)  # where calibres are measured
     turn = rng.direction() * diameter / own
     shift = SHOT / 2 * (1 + 1j) - turn * centre
-    matrix = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+    matrix = similarity(turn, shift)
 
     def warped(image: np.ndarray, how: int = cv2.INTER_LINEAR) -> np.ndarray:
         return cv2.warpAffine(image, matrix, (SHOT, SHOT), flags=how)
