@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from grouping.core.errors import InputError
     from grouping.core.records import Points, Unit
+    from grouping.core.stack import Stack
     from grouping.curves.result import Result
     from grouping.graph.affinity import point_affinity
     from grouping.lift.gradients import lift_gradients
@@ -18,6 +19,7 @@ _HOMES = {
     "InputError": "core.errors",
     "Points": "core.records",
     "Result": "curves.result",
+    "Stack": "core.stack",
     "Unit": "core.records",
     "cluster_points": "spectral.clustering",
     "group_points": "pipeline",
@@ -31,6 +33,7 @@ __all__ = [
     "InputError",
     "Points",
     "Result",
+    "Stack",
     "Unit",
     "cluster_points",
     "group_points",

@@ -1,6 +1,6 @@
 """The stages in order: lift, connect, decompose, measure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,20 +8,23 @@ from numpy.typing import ArrayLike
 
 from grouping.core.choices import FEATURES
 from grouping.core.errors import InputError
-from grouping.core.images import checked_image, checked_region
+from grouping.core.images import checked_region
 from grouping.core.options import Options, one_of
 from grouping.core.records import Points
+from grouping.core.stack import Stack
 from grouping.curves.bodies import are_tapered, group_bodies
 from grouping.curves.doubts import doubts_about
 from grouping.curves.given import as_given, given_points
 from grouping.curves.result import Result
 from grouping.curves.smoothness import regroup_smoothly
-from grouping.curves.units import Candidates, measure_units, rank_units
+from grouping.curves.units import Candidates, deblurred, measure_units, rank_units
 from grouping.graph.induced import cut_off, induce
 from grouping.graph.linking import connect
 from grouping.graph.tuning import BODIES, INDUCED, TUNINGS
 from grouping.kernels import KernelFunction
 from grouping.lift.choose import lift
+from grouping.lift.depth import with_depths
+from grouping.lift.flat import Flat, flatten
 from grouping.lift.layer import Layer
 from grouping.lift.model import Model, checked_model
 from grouping.spectral.records import Grouping
@@ -30,7 +33,7 @@ from grouping.spectral.units import decompose
 
 
 def segment(
-    image: ArrayLike,
+    image: ArrayLike | Stack,
     *,
     features: str = "auto",
     model: Model | None = None,
@@ -43,13 +46,16 @@ def segment(
     top: int | None = None,
     min_length: float = 0.0,
     sensitivity: float = 1.0,
+    channels: Sequence[int | str] = (),
+    pixel_size_um: float | None = None,
+    slice_um: float | None = None,
 ) -> Result:
     """Group an image into curves, the most salient first.
 
     Parameters
     ----------
-    image : (H, W) or (H, W, 3) array_like
-        Grey, colour or boolean, in any range of values.
+    image : (H, W) or (H, W, 3) array_like, or Stack
+        Grey, colour or boolean, in any range of values. What is masked has no effect.
     features : str
         What to trace: "auto", "mask", "lines", "dark-lines", "bright-lines", "edges", "patches",
         "gabor" or "gradients".
@@ -76,6 +82,10 @@ def segment(
         Keep only units that are this long, in px.
     sensitivity : float
         Above 1, fainter and shorter curves count as units; below 1, only clearer ones.
+    channels : sequence of int or str
+        The channels to trace, by name or by number from 1. By default all. All are measured.
+    pixel_size_um, slice_um : float, optional
+        The side of a pixel and the distance between slices, in place of a stack's own.
 
     Returns
     -------
@@ -100,13 +110,15 @@ def segment(
     options = Options(kernel, reach, spread, method, units, top, min_length, sensitivity)
     if model is not None and features != "auto":
         raise InputError("model and features both say what to look for; give one")
-    pixels = checked_image(image)
-    inside, trained = (
-        checked_region(region, pixels.shape[:2]),
-        None if model is None else checked_model(model),
-    )
-    layers = lift(pixels, features=features, region=inside, model=trained)
-    return _group(layers, pixels.shape[:2], options)
+    trained = None if model is None else checked_model(model)
+    flat = flatten(image, channels)
+    calibration = flat.stack.calibration.overruled(pixel_size_um, slice_um)
+    inside = flat.within(checked_region(region, flat.shape))
+    layers = with_depths(lift(flat.image, features=features, region=inside, model=trained), flat)
+    result = _group(layers, flat, options)
+    area = np.prod(flat.shape) if inside is None else np.count_nonzero(inside)
+    area -= sum(layer.left_out for layer in layers)
+    return replace(result, flat=flat, calibration=calibration, area=int(area))
 
 
 def group_points(
@@ -167,10 +179,11 @@ def group_points(
     """
     options = Options(kernel, reach, spread, method, units, top, min_length, sensitivity)
     zoom, layer = given_points(points, contract=method == "two-level")
-    return as_given(_group([layer], (0, 0), options.zoomed(zoom)), points, zoom, shape)
+    return as_given(_group([layer], None, options.zoomed(zoom)), points, zoom, shape)
 
 
-def _group(layers: list[Layer], shape: tuple[int, ...], options: Options) -> Result:
+def _group(layers: list[Layer], flat: Flat | None, options: Options) -> Result:
+    shape = flat.shape if flat else (0, 0)
     flags = [flag for layer in layers for flag in layer.flags]
     layers = [layer for layer in layers if len(layer.fragments)]
     groupings, parts = [], []
@@ -182,13 +195,16 @@ def _group(layers: list[Layer], shape: tuple[int, ...], options: Options) -> Res
     if not parts:
         nothing = Points.of(np.zeros((0, 2)), [])
         return Result(np.zeros(shape, np.int32), (), "none", nothing, flags=tuple(flags))
-    found = Candidates.joined(parts)
+    found, blur = Candidates.joined(parts), np.nan
+    if flat and not all(layer.exact for layer in layers):
+        found, blur = deblurred(found, flat.image)
     top = min(filter(None, (options.top, options.units)), default=None)
-    labels, units = rank_units(found, found.kept & (found.length >= options.min_length), shape, top)
+    keep = found.kept & (found.length >= options.min_length)
+    labels, units = rank_units(found, keep, shape, top, flat)
     points = Points.joined([layer.fragments.points for layer in layers])
     features = " and ".join(layer.name for layer in layers)
     result = Result(labels, units, features, points, tuple(groupings), flags=tuple(flags))
-    return replace(result, layers=tuple(layers), options=options)
+    return replace(result, layers=tuple(layers), options=options, blur=blur)
 
 
 def _groupings(layer: Layer, options: Options) -> Iterator[Grouping]:

@@ -39,7 +39,7 @@ def vgroup(*words):
 
 
 def table(path):
-    with path.open(encoding="utf-8", newline="") as file:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -78,9 +78,9 @@ def obey(task):
     return Outcome({"letters": len(text)})
 
 
-def run(names, out, options=None, **settings):
+def run(names, out, options=None, listener=None, **settings):
     items = find_inputs(names, out).items
-    return run_batch(items, Job("obey", obey, options or {}), Settings(out, **settings))
+    return run_batch(items, Job("obey", obey, options or {}), Settings(out, **settings), listener)
 
 
 def start(folder, out, **settings):

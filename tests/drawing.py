@@ -2,6 +2,8 @@
 
 import cv2
 import numpy as np
+from scipy import ndimage
+from scipy.spatial import cKDTree
 from sklearn.metrics import adjusted_rand_score
 
 
@@ -41,3 +43,28 @@ def agreement(labels, layers):
     alone = (layers.sum(0) == 1) & (labels > 0)
     assert alone.sum() > 0.5 * layers.any(0).sum()
     return adjusted_rand_score(layers.argmax(0)[alone], labels[alone])
+
+
+def glowing(curves, width=4, blur=1.0, noise=0.02, shape=(200, 260), seed=0):
+    """Bright bands along polylines of complex points, with exact cover, blur and noise."""
+    fine = np.zeros((4 * shape[0], 4 * shape[1]), bool)
+    for curve in curves:
+        z = np.asarray(curve)
+        dense = np.interp(np.linspace(0, len(z) - 1, 4000), np.arange(len(z)), z) * 4 + 1.5 + 1.5j
+        y, x = np.indices(fine.shape).reshape(2, -1)
+        tree = cKDTree(np.column_stack([dense.real, dense.imag]))
+        near = tree.query(np.column_stack([x, y]), distance_upper_bound=2 * width)[0] < np.inf
+        fine |= near.reshape(fine.shape)
+    cover = cv2.GaussianBlur(fine.reshape(shape[0], 4, shape[1], 4).mean((1, 3)), (0, 0), blur)
+    return 100 + 1000 * (cover + np.random.default_rng(seed).normal(0, noise, shape))
+
+
+def volume(curves, shape=(16, 128, 160), seed=0):
+    """Fibres along rows of x, y and slice, with photon noise."""
+    voxels = np.zeros(shape)
+    for curve in curves:
+        x, y, z = np.asarray(curve).T
+        for near in (np.floor(z), np.floor(z) + 1):
+            np.add.at(voxels, tuple(np.rint([near, y, x]).astype(int)), 1 - np.abs(z - near))
+    light = ndimage.gaussian_filter(voxels, (1, 1.3, 1.3))
+    return np.random.default_rng(seed).poisson(100 + 800 * light / light.max()).astype(np.uint16)

@@ -76,3 +76,17 @@ def test_a_scheduler_that_does_not_answer_is_a_clear_error(tmp_path):
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(InputError, match="cannot reach a Dask scheduler"):
             run([save(tmp_path / "a.png")], tmp_path / "out", scheduler=address)
+
+
+@pytest.mark.parametrize("call", ["submit", "nthreads"])
+def test_a_scheduler_that_is_lost_stops_the_run_with_its_cause(
+    cluster, tmp_path, monkeypatch, call
+):
+    import distributed
+
+    def lost(client, *_, **__):
+        raise distributed.client.ClosedClientError("closed")
+
+    monkeypatch.setattr(distributed.Client, call, lost)
+    tally = run([notes(tmp_path / "in", {"a.png": "a"})], tmp_path / "out", scheduler=cluster)
+    assert (tally.left, tally.stopped) == (1, "the connection to the Dask scheduler was lost")

@@ -11,6 +11,7 @@ import pytest
 from batch_support import contents, cross, notes, run, save, start, statuses, table, until
 
 from grouping.batch import Job, Outcome, Settings, find_inputs, machine, pool, run_batch
+from grouping.batch.frames import split_frames
 from grouping.batch.work import is_disk_full
 from grouping.core.errors import InputError
 from grouping.io import write_labels, write_png
@@ -78,14 +79,12 @@ def tell_process(task):
     return Outcome({"process": os.getpid()})
 
 
-@pytest.mark.parametrize(
-    ("bytes_per_pixel", "model", "workers"), [(1, None, 2), (10**6, None, 1), (1, "m.npz", 1)]
-)
-def test_images_wait_for_memory(tmp_path, monkeypatch, bytes_per_pixel, model, workers):
+@pytest.mark.parametrize(("bytes_per_pixel", "workers"), [(1, 2), (10**6, 1)])
+def test_images_wait_for_memory(tmp_path, monkeypatch, bytes_per_pixel, workers):
     monkeypatch.setattr(pool, "usable_cores", lambda: 2)
     monkeypatch.setattr(pool, "free_memory", lambda: 2**30)
     items = find_inputs([save(tmp_path / f"{n}.png") for n in "ab"], tmp_path / "out").items
-    job = Job("tell", tell_process, {"model": model}, bytes_per_pixel=bytes_per_pixel)
+    job = Job("tell", tell_process, {}, bytes_per_pixel=bytes_per_pixel, split=split_frames)
     run_batch(items, job, Settings(tmp_path / "out"))
     assert len({row["process"] for row in table(tmp_path / "out/summary.csv")}) == workers
 

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from batch_support import notes, run, save
+from batch_support import notes, run, save, vgroup
 
 from grouping.batch import find_inputs
 from grouping.core.errors import InputError
@@ -21,8 +21,8 @@ def test_a_folder_is_mirrored_and_only_the_last_suffix_dropped(tmp_path):
 
 def test_hidden_files_and_results_are_not_inputs(tmp_path):
     notes(tmp_path, dict.fromkeys(["a.png", "._a.png", ".git/b.png", "out/a/overlay.png"], ""))
-    run([tmp_path / "a.png"], tmp_path / "old")
-    notes(tmp_path, {"old/a/overlay.png": "", "old/mine.png": ""})
+    vgroup("segment", save(tmp_path / "a.png"), "-o", tmp_path / "old")
+    notes(tmp_path, {"old/mine.png": ""})
     for name in (tmp_path, tmp_path / "**" / "*.png", tmp_path / "*", tmp_path / "**"):
         assert folders([name], tmp_path / "out") == ["a", "old/mine"]
     assert folders([tmp_path / "old/*/overlay.png"], tmp_path / "out") == ["a/overlay"]

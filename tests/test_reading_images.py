@@ -10,14 +10,26 @@ from PIL import Image, ImageOps
 from pydicom import Dataset, dcmread
 from pydicom.dataset import FileMetaDataset
 from pydicom.encaps import encapsulate
-from pydicom.uid import JPEGLosslessSV1, JPEGLSLossless, SecondaryCaptureImageStorage
+from pydicom.pixels import convert_color_space
+from pydicom.uid import (
+    HTJ2KLossless,
+    JPEG2000Lossless,
+    JPEGExtended12Bit,
+    JPEGLosslessSV1,
+    JPEGLSLossless,
+    SecondaryCaptureImageStorage,
+)
 
+from grouping.batch import find_inputs
 from grouping.core.errors import InputError
-from grouping.io import read_image, read_picture
+from grouping.core.stack import Calibration
+from grouping.io import read_image, read_stacks
+from grouping.io.images import count_pages
 
 GREY = cross()
 DEEP = GREY.astype(np.uint16) * 4
 COLOUR = np.dstack([GREY, GREY // 2, 255 - GREY])
+DEEP_COLOUR = COLOUR.astype(np.uint16) * 16 + 3
 NOISE = np.random.default_rng(0).integers(0, 256, (40, 50, 3), dtype=np.uint8)
 
 
@@ -36,11 +48,12 @@ def dicom(path, pixels, photometric, bits=8):
     data.save_as(path, enforce_file_format=True)
 
 
-def packed_dicom(syntax, encode):
+def packed_dicom(syntax, encode, **tags):
     def write(path, pixels):
-        dicom(path, pixels, *(("RGB", 8) if pixels.ndim == 3 else ("MONOCHROME2", 16)))
+        dicom(path, pixels, "RGB" if pixels.ndim == 3 else "MONOCHROME2", 8 * pixels.itemsize)
         data = dcmread(path)
         data.file_meta.TransferSyntaxUID = syntax
+        data.update(tags)
         data.PixelData = encapsulate([bytes(encode(pixels))])
         data.save_as(path, implicit_vr=False, little_endian=True)
 
@@ -49,6 +62,10 @@ def packed_dicom(syntax, encode):
 
 def lossless_jpeg(pixels):
     return imagecodecs.jpeg8_encode(pixels, lossless=True, bitspersample=16)
+
+
+def lossless_j2k(pixels):
+    return imagecodecs.jpeg2k_encode(pixels, reversible=True, mct=False, codecformat="j2k")
 
 
 def with_pillow(kind, mode=None, **how):
@@ -73,6 +90,14 @@ FORMS = {
         COLOUR.astype(np.uint16) * 4,
         lambda path, pixels: path.write_bytes(imagecodecs.png_encode(pixels)),
     ),
+    "deep colour ppm": (
+        DEEP_COLOUR,
+        lambda path, p: path.write_bytes(b"P6 120 90 4095\n" + p.astype(">u2").tobytes()),
+    ),
+    "deep colour jpeg 2000": (
+        DEEP_COLOUR,
+        lambda path, pixels: path.write_bytes(imagecodecs.jpeg2k_encode(pixels, reversible=True)),
+    ),
     "gif": (GREY, with_pillow("GIF")),
     "bmp": (COLOUR, with_pillow("BMP")),
     "pgm": (DEEP, with_pillow("PPM")),
@@ -94,6 +119,10 @@ FORMS = {
     "dicom palette": (COLOUR, lambda path, _: dicom(path, GREY, "PALETTE COLOR")),
     "dicom lossless jpeg": (DEEP, packed_dicom(JPEGLosslessSV1, lossless_jpeg)),
     "dicom jpeg-ls": (COLOUR, packed_dicom(JPEGLSLossless, imagecodecs.jpegls_encode)),
+    "dicom deep jpeg 2000": (DEEP_COLOUR, packed_dicom(JPEG2000Lossless, lossless_j2k)),
+    "dicom htj2k": (DEEP, packed_dicom(HTJ2KLossless, imagecodecs.htj2k_encode)),
+    "dicom deep colour": (DEEP_COLOUR, lambda path, p: dicom(path, p, "RGB", 12)),
+    "dicom deep lossless colour": (DEEP_COLOUR, packed_dicom(JPEGLosslessSV1, lossless_jpeg)),
     "x-ray": (DEEP, lambda path, p: dicom(path, 1023 - p, "MONOCHROME1", 10)),
 }
 
@@ -107,6 +136,49 @@ def test_every_form_gives_back_the_picture_whatever_the_files_name(tmp_path, for
     assert read.dtype in (bool, np.uint8, np.uint16, np.float32, np.float64)
     assert read.flags.writeable
     assert read.dtype != bool or read.view(np.uint8).max() == 1
+
+
+def twelve_bit_jpeg(pixels):
+    return imagecodecs.jpeg8_encode(pixels, 100, bitspersample=12, subsampling="444")
+
+
+def lossless_ybr(pixels):
+    stored = convert_color_space(pixels, "RGB", "YBR_FULL")
+    return imagecodecs.jpeg8_encode(
+        stored, lossless=True, colorspace="YCbCr", outcolorspace="YCbCr", subsampling="444"
+    )
+
+
+YBR = {"PhotometricInterpretation": "YBR_FULL"}
+
+
+@pytest.mark.parametrize(
+    ("pixels", "write"),
+    [
+        (DEEP, lambda path, pixels: path.write_bytes(twelve_bit_jpeg(pixels))),
+        (DEEP_COLOUR, lambda path, pixels: path.write_bytes(twelve_bit_jpeg(pixels))),
+        (DEEP_COLOUR, packed_dicom(JPEGExtended12Bit, twelve_bit_jpeg, BitsStored=12, **YBR)),
+        (COLOUR, packed_dicom(JPEGLosslessSV1, lossless_ybr, **YBR)),
+    ],
+)
+def test_forms_that_round_give_back_the_picture_nearly(tmp_path, pixels, write):
+    write(tmp_path / "a", pixels)
+    assert np.abs(read_image(tmp_path / "a") * 1.0 - pixels).max() <= 6
+
+
+def test_dicoms_slope_depth_and_index(tmp_path):
+    dicom(tmp_path / "a.dcm", np.stack([255 - GREY] * 2), "MONOCHROME2")
+    data = dcmread(tmp_path / "a.dcm")
+    data.update({"RescaleSlope": -1, "PixelSpacing": [0.2, 0.1], "SpacingBetweenSlices": 2})
+    data.save_as(tmp_path / "a.dcm")
+    assert np.array_equal(read_image(tmp_path / "a.dcm"), GREY)
+    (stack,) = read_stacks(tmp_path / "a.dcm")
+    assert (stack.depth, stack.calibration) == (2, Calibration(100, 200, 2000, "DICOM"))
+    data.DirectoryRecordSequence = []
+    data.save_as(tmp_path / "DICOMDIR")
+    assert len(find_inputs([tmp_path], tmp_path / "out").items) == 1
+    with pytest.raises(InputError, match="an index of other files"):
+        read_image(tmp_path / "DICOMDIR")
 
 
 def test_a_cut_out_photograph_stays_on_black(tmp_path):
@@ -146,7 +218,7 @@ def animation(path, stack):
 )
 def test_pages_of_a_stack(tmp_path, write):
     write(tmp_path / "stack", STACK)
-    assert read_picture(tmp_path / "stack").note == "page 1 of 5 was used"
+    assert count_pages(tmp_path / "stack") == 5
     assert np.array_equal(read_image(tmp_path / "stack", page=4), STACK[3])
     with pytest.raises(InputError, match="no page 6: the file has 5"):
         read_image(tmp_path / "stack", page=6)
@@ -156,8 +228,10 @@ def test_a_tiffs_preview_is_not_its_picture(tmp_path):
     with tifffile.TiffWriter(tmp_path / "a.tif") as tiff:
         tiff.write(GREY[::4, ::4], subfiletype=1)
         tiff.write(GREY)
-    picture = read_picture(tmp_path / "a.tif")
-    assert (picture.pixels.shape, picture.note) == (GREY.shape, "")
+    assert (read_image(tmp_path / "a.tif").shape, count_pages(tmp_path / "a.tif")) == (
+        GREY.shape,
+        1,
+    )
 
 
 @pytest.mark.parametrize("form", FORMS)

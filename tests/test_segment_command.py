@@ -79,7 +79,7 @@ def test_limits_and_micrometres(out):
     total = table(out / "summary.csv")[0]["total_length_um"]
     assert float(total) == pytest.approx(float(row["length_um"]), rel=1e-4)
     vgroup("segment", "a.png", "--top", 1, "--tables-only")
-    assert list(contents(out / "a")) == ["units.csv"]
+    assert sorted(contents(out / "a")) == ["junctions.csv", "units.csv"]
     assert len(table(out / "a/units.csv")) == 1
 
 
@@ -92,13 +92,6 @@ def test_a_region_limits_where_to_look(tmp_path, out):
     assert not labels[~left].any()
     save(tmp_path / "region.png", left[:80])
     assert "the region is 120 x 80" in vgroup("segment", "a.png", "--region", "region.png").stderr
-
-
-def test_a_stack_says_which_page_was_used(out):
-    tifffile.imwrite("stack.tif", np.stack([np.zeros_like(cross()), cross()]))
-    assert "0 units, features: none; page 1 of 2" in vgroup("segment", "stack.tif").stdout
-    assert "2 units" in vgroup("segment", "stack.tif", "--page", 2).stdout
-    assert table(out / "summary.csv")[0]["notes"] == "page 2 of 2 was used"
 
 
 @pytest.mark.parametrize("name", ["a.png", "points.csv"])

@@ -155,7 +155,7 @@ def test_a_dicom_file_states_its_pixel_size(out):
     data.save_as("eye.dcm", enforce_file_format=True)
     vgroup("vessels", "eye.dcm")
     (row,), regions = table(out / "summary.csv"), table(out / "eye/regions.csv")
-    assert (row["pixel_size_um"], row["pixel_size_from"]) == ("20.0", "file")
+    assert (row["pixel_size_um"], row["pixel_size_from"]) == ("20.0", "DICOM")
     assert float(regions[0]["length_um"]) == pytest.approx(
         20 * float(regions[0]["length_px"]), 1e-4
     )

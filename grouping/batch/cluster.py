@@ -1,5 +1,6 @@
 """The same work on a Dask cluster whose workers see this file system under the same paths."""
 
+from asyncio import CancelledError
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ def run_on_cluster(
     order: Order, items: Sequence[Item], address: str
 ) -> Generator[tuple[Item, Made | Failed], None, None]:
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client
     except ImportError as error:
         how = 'run `pip install ".[cluster]"` in your copy of vgroup, or `pip install distributed`'
         raise InputError(f"--scheduler needs Dask: {how}") from error
@@ -26,26 +27,42 @@ def run_on_cluster(
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
 
-    with client:
-        _check_workers(client, order.scratch)
-        suspects = []
-        for item, future in _finished(client, order, items):
-            if future.status == "error" and isinstance(future.exception(), KilledWorker):
-                suspects.append(item)
-            else:
-                yield item, _result(future)
-        # Dask blames every item that a dead worker held. Alone, only the guilty one dies again.
-        for item in suspects:
-            future = client.submit(execute, order, item, pure=False)
-            died = isinstance(future.exception(), KilledWorker)
-            yield item, Failed("its worker died on every attempt") if died else _result(future)
+    try:
+        with client:
+            _check_workers(client, order.scratch)
+            yield from _results(client, order, items)
+    except InputError:
+        raise
+    except (Exception, CancelledError) as error:  # whichever call meets the loss has its own type
+        raise ConnectionError(_LOST) from error
+
+
+def _results(
+    client: Any, order: Order, items: Sequence[Item]
+) -> Iterator[tuple[Item, Made | Failed]]:
+    from distributed import KilledWorker
+
+    suspects = []
+    for item, future in _finished(client, order, items):
+        if future.status == "error" and isinstance(future.exception(), KilledWorker):
+            suspects.append(item)
+        else:
+            yield item, _result(future)
+    # Dask blames every item that a dead worker held. Alone, only the guilty one dies again.
+    for item in suspects:
+        future = client.submit(execute, order, item, pure=False)
+        died = isinstance(future.exception(), KilledWorker)
+        yield item, Failed("its worker died on every attempt") if died else _result(future)
 
 
 def _check_workers(client: Any, scratch: Path) -> None:
     """Waits for the first worker, which a queueing system may take long to start."""
+    probe = client.submit(_sees, scratch, pure=False)
     try:
-        is_shared = client.submit(_sees, scratch, pure=False).result()
+        is_shared = probe.result()
     except Exception as error:
+        if probe.cancelled():
+            raise
         raise InputError(
             f"the workers cannot run vgroup; is it installed there? ({error})"
         ) from error
@@ -65,15 +82,12 @@ def _finished(client: Any, order: Order, items: Sequence[Item]) -> Iterator[tupl
     waiting = deque(items)
     running: dict[Any, Item] = {}
     while waiting or running:
-        try:
-            # Asked each time, since workers come and go.
-            room = QUEUED * max(1, sum(client.nthreads().values())) - len(running)
-            for _ in range(min(room, len(waiting))):
-                item = waiting.popleft()
-                running[client.submit(execute, order, item, pure=False)] = item
-            done = wait(list(running), return_when="FIRST_COMPLETED").done
-        except Exception as error:
-            raise ConnectionError(_LOST) from error
+        # Asked each time, since workers come and go.
+        room = QUEUED * max(1, sum(client.nthreads().values())) - len(running)
+        for _ in range(min(room, len(waiting))):
+            item = waiting.popleft()
+            running[client.submit(execute, order, item, pure=False)] = item
+        done = wait(list(running), return_when="FIRST_COMPLETED").done
         for future in done:
             yield running.pop(future), future
 

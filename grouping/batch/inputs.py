@@ -18,7 +18,7 @@ def find_inputs(names: Sequence[str | Path], out: Path, *, tables: bool = False)
     A file that is named outright is always an item, so that it fails aloud if it is unreadable.
     With `tables`, a pattern such as `*.csv` finds tables of points too.
     """
-    search = _Search(out.resolve(), tables)
+    search = _Search(_real(out), tables)
     items: dict[Path, Item] = {}
     for name in map(str, names):
         if not name:
@@ -41,73 +41,97 @@ class _Search:
         self.tables = tables
         self.passed_over = 0
         self.visited: set[Path] = set()
-        self.results = {out}  # and the folders that earlier runs made, whose overlays are no data
+        # What earlier runs wrote, by folder. Those may hold the user's own images too.
+        self.results: dict[Path, set[str]] = {}
         self.outputs_read: set[Path] = set()
 
     def named(self, name: str) -> Iterator[Item]:
         path = Path(name)
         if os.path.isdir(name):
-            if path.resolve() == self.out:
+            if _real(path) == self.out:
                 raise InputError(f"{name} is both an input and the output folder; use another -o")
             yield from self._within(path, path)
         elif os.path.lexists(name):
-            yield _item(path, path.parent, path.parent.resolve())
+            yield _item(path, path.parent, _real(path.parent))
         elif _is_pattern(name):
             yield from self._matching(name)
         else:
-            yield _item(path, path.parent, path.parent.resolve(), "no such file or folder")
+            yield _item(path, path.parent, _real(path.parent), "no such file or folder")
 
     def _matching(self, pattern: str) -> Iterator[Item]:
         """The tree is mirrored from the last folder that the pattern spells out."""
         root = Path(*takewhile(lambda part: not _is_pattern(part), Path(pattern).parts))
-        matches = sorted(map(Path, glob.glob(pattern, recursive=True)))
+        matches = sorted(set(_matches(Path(pattern))))
         if not matches:
-            yield _item(Path(pattern), root, root.resolve(), "no file matches")
+            yield _item(Path(pattern), root, _real(root), "no file matches")
+        outright = not _is_pattern(Path(pattern).name)  # such as every result's mask.png
         for path in matches:
             between = [root / folder for folder in path.relative_to(root).parents[:-1]]
-            if any(self._holds_results(folder) for folder in reversed(between)):
+            if self.out in map(_real, between) or not outright and self._is_result(path):
                 continue
-            if path.is_dir():
-                if path == root or not self._holds_results(path):
+            if os.path.isdir(path):
+                if path == root or _real(path) != self.out:
                     yield from self._within(path, root)
             elif is_picture(path) or (self.tables and is_table(Path(pattern))):
-                yield _item(path, root, path.parent.resolve())
-            elif path.parent.resolve() not in self.visited:
+                yield _item(path, root, _real(path.parent))
+            elif _real(path.parent) not in self.visited:
                 self.passed_over += 1
 
     def _within(self, folder: Path, root: Path) -> Iterator[Item]:
-        real = folder.resolve()
+        real = _real(folder)
         if real in self.visited:  # named twice, or a link that leads back up
             return
         self.visited.add(real)
-        self._learn_results(real)
         try:
-            with os.scandir(folder) as listing:
-                entries = sorted((e.name, e.is_dir()) for e in listing if e.name[0] != ".")
+            names = sorted(name for name in os.listdir(folder) if name[0] != ".")
         except OSError as error:
             yield Item(real, str(folder), "", error=f"cannot list this folder: {error.strerror}")
             return
-        for name, is_folder in entries:
-            path = folder / name
-            if is_folder:
-                if not self._holds_results(path):
+        results = self._results_in(real)
+        for path in (folder / name for name in names if name not in results):
+            if os.path.isdir(path):
+                if not _leads_up(path, real) and _real(path) != self.out:
                     yield from self._within(path, root)
             elif is_picture(path):
                 yield _item(path, root, real)
             else:
                 self.passed_over += 1
 
-    def _holds_results(self, folder: Path) -> bool:
-        real = folder.resolve()
-        if real not in self.results:
-            self._learn_results(real)
-        return real in self.results
+    def _is_result(self, path: Path) -> bool:
+        return path.name in self._results_in(_real(path.parent))
 
-    def _learn_results(self, folder: Path) -> None:
-        """An earlier output folder is not skipped whole: it may hold the user's images too."""
-        if folder not in self.outputs_read and os.path.isdir(folder / STATE):
-            self.outputs_read.add(folder)
-            self.results.update(folder / entry.folder for entry in Ledger(folder).results.values())
+    def _results_in(self, real: Path) -> set[str]:
+        for out in {real, *real.parents} - self.outputs_read:
+            self.outputs_read.add(out)
+            if os.path.isdir(out / STATE):
+                for entry in Ledger(out).results.values():
+                    self.results.setdefault(out / entry.folder, set()).update(entry.files)
+        return self.results.get(real, set())
+
+
+def _real(path: Path) -> Path:
+    """Unlike `Path.resolve`, this gets past a link that loops."""
+    return Path(os.path.realpath(path))
+
+
+def _leads_up(link: Path, real_parent: Path) -> bool:
+    return real_parent.is_relative_to(_real(link))
+
+
+def _matches(pattern: Path) -> Iterator[Path]:
+    """As `glob`, but `**` enters each folder once, however many links lead there."""
+    if "**" not in pattern.parts:
+        yield from map(Path, glob.glob(str(pattern)))
+        return
+    deep, seen = pattern.parts.index("**"), set()
+    for top in glob.glob(os.path.join(Path(*pattern.parts[:deep]), "")):
+        for folder, names, _ in os.walk(top, followlinks=True):
+            real = _real(Path(folder))
+            down = [n for n in names if n[0] != "." and not _leads_up(Path(folder, n), real)]
+            names[:] = [] if real in seen else sorted(down)
+            if real not in seen:
+                seen.add(real)
+                yield from _matches(Path(glob.escape(folder), *pattern.parts[deep + 1 :]))
 
 
 def _is_pattern(name: str) -> bool:

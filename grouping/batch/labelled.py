@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from grouping.batch.frames import page_like
 from grouping.batch.records import Item
 from grouping.core.errors import InputError
 from grouping.io.images import read_image
+from grouping.io.retina import read_map
 from grouping.learn.training import checked_pair
 from grouping.retina.maps import LIKELY, probabilities
 
@@ -28,6 +30,6 @@ def read_labelled(items: Sequence[Item], page: int) -> tuple[list[np.ndarray], l
 def _read_pair(item: Item, page: int) -> tuple[np.ndarray, np.ndarray]:
     if item.error:
         raise InputError(item.error)
-    drawn = read_image(item.companions["mask"])
+    drawn = read_map(item.companions["mask"], page_like(item.companions["mask"], item.path, page))
     mask = probabilities(drawn) > 255 * LIKELY
     return checked_pair(read_image(item.path, page=page), mask)

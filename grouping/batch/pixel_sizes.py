@@ -1,7 +1,5 @@
 """A pixel size for each image, from a table."""
 
-import csv
-import json
 import math
 from collections import defaultdict
 from dataclasses import replace
@@ -9,17 +7,14 @@ from pathlib import Path, PurePosixPath
 
 from grouping.batch.records import Inputs, Item
 from grouping.core.errors import InputError
-from grouping.io.images import open_input
+from grouping.io.tables import read_table
 
 COLUMN = "pixel_size_um"
 
 
 def with_pixel_sizes(inputs: Inputs, table: Path, *, others: bool) -> Inputs:
     """Each item with the size in the row that names it. Unless `others` have one, those fail."""
-    try:
-        sizes = _read(table)
-    except (InputError, csv.Error) as error:
-        raise InputError(f"{table}: {error}") from error
+    sizes = _read(table)
 
     def sized(item: Item) -> Item:
         parts = item.path.parts
@@ -39,24 +34,19 @@ def with_pixel_sizes(inputs: Inputs, table: Path, *, others: bool) -> Inputs:
 
 def _read(table: Path) -> dict[str, set[float]]:
     """The sizes by name. Names are in the first other column."""
-    with open_input(table) as file:
-        data = file.read()
-    lines = data.decode(json.detect_encoding(data), errors="replace").strip().splitlines() or [""]
-    header, *rows = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count))
-    header = [name.strip().casefold() for name in header]
+    header, rows = read_table(table)
     if COLUMN not in header or len(header) < 2:
-        raise InputError(f"the first row must name a column of files, and one called {COLUMN}")
+        fault = f"the first row must name a column of files, and one called {COLUMN}"
+        raise InputError(f"{table}: {fault}")
     column, sizes = header.index(COLUMN), defaultdict(set)
-    for number, row in enumerate(rows, 2):
-        if any(cell.strip() for cell in row[len(header) :]):
-            raise InputError(f"row {number} has more cells than the first")
-        if len(row) > max(column, 1) and (cell := row[column].strip()):
+    for number, row in rows:
+        if cell := row[column].strip():
             try:
                 size = float(cell.replace(",", "."))
             except ValueError:
                 size = math.nan
             if not 0 < size < math.inf:
-                raise InputError(f"row {number}: {cell!r} is not a positive size")
+                raise InputError(f"{table}: row {number}: {cell!r} is not a positive size")
             name = PurePosixPath(row[column == 0].strip().replace("\\", "/"))
             sizes[str(name).casefold()].add(size)
     return sizes

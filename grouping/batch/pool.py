@@ -6,6 +6,7 @@ The standard pools cannot say which item a dead worker had, and give up on all t
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
@@ -15,10 +16,9 @@ from multiprocessing.connection import Connection, wait
 from grouping.batch.machine import free_memory, usable_cores
 from grouping.batch.records import Item
 from grouping.batch.work import Failed, Made, Order, execute
-from grouping.core.errors import InputError
 
-WORKER_BYTES = 150 * 2**20  # a worker with its libraries loaded and no image
-TORCH_BYTES = 450 * 2**20  # what PyTorch and the network add to a worker, with `--model`
+WORKER_BYTES = 250 * 2**20  # a worker with its libraries and a network loaded, and no image
+WINDOWS_WORKERS = 61  # it cannot wait for more at once
 MEMORY_SHARE = 0.8  # of what is free; the rest allows for the error of the estimate
 
 
@@ -42,7 +42,7 @@ class _Worker:
             return self.pipe.recv()
         except (EOFError, OSError):
             self.process.join()
-            return Failed(_obituary(self.process.exitcode or 0))
+            return Failed(_cause_of_death(self.process.exitcode or 0))
 
     def stop(self) -> None:
         self.process.kill()  # what it has under way is only scratch
@@ -69,11 +69,16 @@ def _serve(pipe: Connection, order: Order) -> None:
             pipe.send(execute(order, pipe.recv()))
 
 
-def _obituary(status: int) -> str:
+def _cause_of_death(status: int) -> str:
     if status >= 0:
         return f"its worker died with status {status}"
     hint = "; out of memory? Try fewer --jobs" if -status == signal.SIGKILL else ""
     return f"its worker died ({signal.strsignal(-status)}){hint}"
+
+
+def worker_count(jobs: int | None) -> int:
+    count = jobs or usable_cores()
+    return min(count, WINDOWS_WORKERS) if sys.platform == "win32" else count
 
 
 def run_in_pool(
@@ -82,7 +87,7 @@ def run_in_pool(
     """Results as they come. Without `jobs`, an image also waits until there is memory for it."""
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-    size = jobs or usable_cores()
+    size = worker_count(jobs)
     memory = MEMORY_SHARE * free_memory()
     waiting = deque(items)
     idle: list[_Worker] = []
@@ -90,7 +95,7 @@ def run_in_pool(
 
     def hand_out() -> None:
         while waiting and len(busy) < size:
-            need = 0.0 if jobs else _memory_for(waiting[0], order)
+            need = 0.0 if jobs else WORKER_BYTES + order.job.bytes_per_pixel * waiting[0].pixels
             if busy and need + sum(held for _, _, held in busy.values()) > memory:
                 return
             while idle and not idle[-1].process.is_alive():
@@ -112,13 +117,3 @@ def run_in_pool(
     finally:
         for worker in [*idle, *(worker for worker, _, _ in busy.values())]:
             worker.stop()
-
-
-def _memory_for(item: Item, order: Order) -> float:
-    from grouping.io.images import count_pixels
-
-    libraries = WORKER_BYTES + (TORCH_BYTES if order.job.options.get("model") else 0)
-    try:
-        return libraries + order.job.bytes_per_pixel * count_pixels(item.path)
-    except InputError:  # a table, or a file that its worker will refuse with the reason
-        return libraries

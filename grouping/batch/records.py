@@ -1,9 +1,12 @@
 """What a command hands to the batch runner, and what it gets back."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from grouping.core.correction import Correction
 
 if TYPE_CHECKING:
     from grouping.plot.view import View
@@ -19,6 +22,15 @@ class Item:
     companions: Mapping[str, Path] = field(default_factory=dict)  # further inputs, such as "mask"
     error: str = ""  # why it fails before any work, such as having no mask
     pixel_size_um: float | None = None  # its own, from a table
+    page: int = 0  # the one page that was asked for, of a file that has several
+    frame: int = 0  # its number from 1, if it is one of several frames in the file
+    pixels: int = 0  # that its work holds at once, if its header has been read
+    corrections: tuple[Correction, ...] = ()
+
+    @property
+    def name(self) -> str:
+        number = self.page or self.frame
+        return f"{self.source}, page {number}" if number else self.source
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,7 @@ class Outcome:
     notes: Sequence[str] = ()  # other things to know, such as which page was used
     message: str = ""  # for the terminal, such as "4 units from dark-lines"
     view: "View | None" = None
+    fingerprint: str = ""  # of the uncorrected result
 
 
 @dataclass(frozen=True)
@@ -57,17 +70,20 @@ class Job:
     options: Mapping[str, Any]  # JSON values; results are redone when they change
     measures: Sequence[str] = ()  # the main columns, whose spread the report draws
     bytes_per_pixel: float = 60  # peak memory of the work, which bounds the default jobs
+    stated: str = ""  # the options that differ from their defaults, as a user would type them
+    split: Callable[[Item], list[Item]] | None = None  # into its frames
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How to run a batch. None of it changes a result."""
+    """How to run a batch."""
 
     out: Path
     jobs: int | None = None  # by default the usable cores, within the memory at hand
     scheduler: str | None = None  # address of a Dask scheduler
     tables_only: bool = False
     overwrite: bool = False
+    corrections: Path | None = None
 
 
 @dataclass
@@ -77,3 +93,4 @@ class Tally:
     failed: int = 0
     left: int = 0  # not reached, because the run was stopped
     stopped: str = ""  # why
+    replaced: Counter[str] = field(default_factory=Counter)  # earlier results, by the reason

@@ -3,17 +3,18 @@
 Only the main process does this, one item at a time, so no two moves can race.
 """
 
-import hashlib
 import json
 import os
 import shutil
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 
-from grouping.batch.ledger import Entry, Ledger
+from grouping.batch.ledger import Entry, Key, Ledger
 from grouping.batch.records import Item, Job
-from grouping.batch.stamps import digest_of, input_stamps, same_contents
+from grouping.batch.stamps import digest_of, digest_of_text, input_stamps, same_contents
 from grouping.batch.work import Made
 from grouping.core.errors import InputError
 
@@ -21,17 +22,27 @@ from grouping.core.errors import InputError
 class Store:
     def __init__(self, ledger: Ledger, job: Job, *, tables_only: bool, overwrite: bool) -> None:
         self.ledger = ledger
+        self.job = job
         self.tables_only = tables_only
         self.overwrite = overwrite
-        self.edited: list[str] = []  # files of finished items that are not as they were written
+        self.edited: set[str] = set()  # files of finished items that are not as they were written
         recipe = json.dumps([version("vgroup"), job.command, dict(job.options)], sort_keys=True)
-        self.recipe = hashlib.sha256(recipe.encode()).hexdigest()[:16]
+        self.recipe = digest_of_text(recipe)
+
+    def key(self, item: Item) -> Key:
+        return Key.of(item, self.job.command)
+
+    def make_due(self, items: Sequence[Item]) -> None:
+        """Have all these redone, unless an `--overwrite` of them was interrupted and goes on."""
+        keys = set(map(self.key, items))
+        if not keys & self.ledger.due:
+            self.ledger.log_due(sorted(keys | self.ledger.due))
 
     def has(self, item: Item) -> bool:
         """Whether an earlier run made what this one would, and it is still there."""
-        key = str(item.path)
+        key = self.key(item)
         entry = self.ledger.results.get(key)
-        if self.overwrite or entry is None or entry.replaced or entry.recipe != self.recipe:
+        if key in self.ledger.due or entry is None or entry.replaced or entry.recipe != self.recipe:
             return False
         if entry.tables_only and not self.tables_only:
             return False
@@ -46,17 +57,20 @@ class Store:
             return False
         if not same_contents(inputs, entry.inputs):
             return False
-        if inputs != entry.inputs or key in self.ledger.failures:
-            self.ledger.log_result(key, replace(entry, inputs=inputs))
-        self.edited += [f"{folder}/{n}" for n, size in sizes.items() if size != entry.files[n][0]]
+        now = replace(entry, inputs=inputs, companions=_companions(item))
+        if now != entry or key in self.ledger.failures:
+            self.ledger.log_result(key, now)
+        self.edited |= {f"{folder}/{n}" for n, size in sizes.items() if size != entry.files[n][0]}
         return True
 
-    def put(self, item: Item, made: Made) -> None:
-        key, target = str(item.path), self.ledger.out / item.folder
+    def put(self, item: Item, made: Made) -> str:
+        """Returns what has changed since the results that these replace, if anything."""
+        key, target = self.key(item), self.ledger.out / item.folder
         if not target.resolve().is_relative_to(self.ledger.out):
             raise InputError(f"{target} is a link that leads out of the output folder")
         present = set(os.listdir(target)) if target.exists() else set()
-        own = _own_files(target, present, self.ledger.results.get(key))
+        earlier = self.ledger.results.get(key)
+        own = _own_files(target, present, earlier)
         in_the_way = sorted(present & made.files.keys() - own.keys())
         if in_the_way and not self.overwrite:
             raise InputError(
@@ -76,6 +90,10 @@ class Store:
             made.columns,
             made.flags,
             made.notes,
+            options=self.job.stated,
+            companions=_companions(item),
+            fingerprint=made.fingerprint,
+            corrections=[asdict(correction) for correction in item.corrections],
         )
         self.ledger.log_result(key, replace(entry, replaced=own))
         if present <= own.keys():
@@ -84,6 +102,31 @@ class Store:
             _swap_files(made.folder, target, list(own))
         if own:
             self.ledger.log_result(key, entry)
+        return _change(earlier, entry) if earlier and own else ""
+
+    def retire(self, key: Key) -> None:
+        """Remove a result that others have replaced, but for any file of it that was edited."""
+        entry = self.ledger.results[key]
+        target = self.ledger.out / entry.folder
+        for name in _own_files(target, set(os.listdir(target) if target.exists() else ()), entry):
+            (target / name).unlink()
+        with suppress(OSError):
+            target.rmdir()
+        self.ledger.log_result(key, None)
+
+
+def _companions(item: Item) -> dict[str, str]:
+    return {role: str(path) for role, path in item.companions.items()}
+
+
+def _change(old: Entry, new: Entry) -> str:
+    digests = [{role: stamp.digest for role, stamp in e.inputs.items()} for e in (old, new)]
+    for role in {**old.inputs, **new.inputs}:
+        if digests[0].get(role) != digests[1].get(role):
+            return f"changed {role or 'file'}"
+    if old.options not in (None, new.options):
+        return "other options"
+    return "" if old.recipe == new.recipe else "another version or model"
 
 
 def _own_files(target: Path, present: set[str], entry: Entry | None) -> dict[str, str]:

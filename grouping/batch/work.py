@@ -34,6 +34,7 @@ class Made:
     flags: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     message: str = ""
+    fingerprint: str = ""
 
 
 @dataclass(frozen=True)
@@ -89,4 +90,5 @@ def _make(order: Order, item: Item, folder: Path) -> Made:
         write_view(folder, outcome.view)
     files = {path.name: (path.stat().st_size, digest_of(path)) for path in sorted(folder.iterdir())}
     flags, notes = (list(filter(None, texts)) for texts in (outcome.flags, outcome.notes))
-    return Made(folder, inputs, files, plain_row(outcome.columns), flags, notes, outcome.message)
+    columns = plain_row(outcome.columns)
+    return Made(folder, inputs, files, columns, flags, notes, outcome.message, outcome.fingerprint)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from grouping.core.choices import KERNELS, METHODS
+from grouping.core.choices import KERNELS, LONGEST, METHODS
 from grouping.io.formats import PICTURE_SUFFIXES, TABLE_SUFFIXES
 
 _FILE_SUFFIXES = PICTURE_SUFFIXES | TABLE_SUFFIXES | {".json", ".html", ".pdf"}
@@ -47,6 +47,7 @@ class _Folder(click.Path):
 
 
 POSITIVE = Number(min=0, min_open=True)
+LENGTH = Number(1 / LONGEST, LONGEST)
 
 out = click.option(
     "-o",
@@ -57,19 +58,18 @@ out = click.option(
     metavar="DIR",
     help="Folder for the results.",
 )
-page = click.option(
+page = functools.partial(
+    click.option,
     "--page",
     type=Count(min=1),
-    default=1,
-    show_default=True,
     metavar="N",
-    help="Page of a stack or frame of an animation, from 1.",
+    help="Only this page of a stack or frame of an animation, from 1.",
 )
 pixel_size = click.option(
     "--pixel-size-um",
-    type=POSITIVE,
+    type=LENGTH,
     metavar="UM",
-    help="Side of a pixel in micrometres. Adds columns in micrometres.",
+    help="Side of a pixel in micrometres, in place of any that the file states.",
 )
 kernel = click.option(
     "--kernel",
@@ -93,7 +93,7 @@ def _with_own_default(flag: str, **shared: Any) -> Callable[..., Any]:
 
 reach = _with_own_default(
     "--reach",
-    type=POSITIVE,
+    type=LENGTH,
     metavar="PX",
     help="Distance over which the kernel falls by a factor of e. Raise it to bridge longer gaps.",
 )
@@ -126,7 +126,7 @@ model = click.option(
     type=click.Path(dir_okay=False, readable=False),
     callback=_model_option,
     metavar="MODEL",
-    help="Find the lines with this model from `vgroup train`. Needs PyTorch.",
+    help="Find the lines with this model from `vgroup train`.",
 )
 _BATCH = (
     out,
@@ -149,6 +149,12 @@ _BATCH = (
         is_flag=True,
         help="Redo finished images, and replace files in the way that vgroup did not write.",
     ),
+    click.option(
+        "--corrections",
+        type=click.Path(dir_okay=False, path_type=Path),
+        metavar="CSV",
+        help="Apply the decisions that were saved from the report.",
+    ),
 )
 
 
@@ -169,3 +175,16 @@ def batch(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_BATCH):
         with_settings = option(with_settings)  # type: ignore[assignment]
     return with_settings
+
+
+def stated(options: dict[str, Any]) -> str:
+    """Those of the running command's `options` that differ from their defaults, as typed."""
+    context, words = click.get_current_context(), []
+    for option in context.command.params:
+        value, flag = options.get(option.name or ""), option.opts[-1].removeprefix("--")
+        if value in (None, (), False) or value == option.get_default(context):
+            continue
+        for one in value if option.multiple else [value]:
+            shown = one["file"] if isinstance(one, dict) else one
+            words.append(flag if one is True else f"{flag}={shown}")
+    return " ".join(words)

@@ -3,7 +3,7 @@
 import re
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -12,15 +12,20 @@ import click
 from grouping.batch import Inputs, Item, Job, Settings, Tally, run_batch
 from grouping.batch.runner import INTERRUPTED, Listener
 
+MOST_REMARKS = 12
 _CLEAR_LINE = "\r\033[K"
 
 
 def run(inputs: Inputs, job: Job, settings: Settings) -> None:
     """Exits with 1 if any image failed or the run could not go on, and 130 if interrupted."""
     with sigterm_interrupts(), ExitStack() as stack:
-        tally = run_batch(inputs.items, job, settings, _Terminal(stack))
+        tally = run_batch(inputs.items, job, settings, terminal := _Terminal(stack))
 
-    if len(inputs.items) > 1 or inputs.passed_over or not tally.failed:
+    for line in _remarks(terminal.hidden):
+        _say(line)
+    for change, count in tally.replaced.items():
+        _say(f"Replaced {count} earlier result{'s' * (count > 1)}: {change}.")
+    if tally.done + tally.unchanged + tally.left or tally.failed > 1 or inputs.passed_over:
         _say(f"{_closing(tally, inputs.passed_over)}. See {settings.out / 'report.html'}")
     if tally.stopped:
         _say(f"Stopped: {tally.stopped}. The same command carries on from here.", err=True)
@@ -37,6 +42,15 @@ def sigterm_interrupts() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+def _remarks(hidden: dict[str, list[tuple[str, str]]]) -> Iterator[str]:
+    """A line for each sort of flag or note, the commonest first."""
+    sorts = sorted(hidden.values(), key=len, reverse=True)
+    for (name, remark), *others in sorts[:MOST_REMARKS]:
+        yield f"{name}{f' and {len(others)} more' if others else ''}: {remark}"
+    if sorts[MOST_REMARKS:]:
+        yield f"{sum(map(len, sorts[MOST_REMARKS:]))} more flags and notes are in summary.csv"
 
 
 def _closing(tally: Tally, passed_over: int) -> str:
@@ -62,6 +76,7 @@ class _Terminal(Listener):
         self.bar: Any = None
         self.count = 0
         self.seen = 0
+        self.hidden: dict[str, list[tuple[str, str]]] = {}  # remarks behind the bar, by their sort
 
     def started(self, count: int) -> None:
         self.count = count
@@ -69,15 +84,18 @@ class _Terminal(Listener):
             bar: Any = click.progressbar(length=count, show_pos=True, show_eta=True, width=0)
             self.bar = self.stack.enter_context(bar)
 
-    def done(self, item: Item, message: str) -> None:
+    def done(self, item: Item, message: str, remarks: Sequence[str]) -> None:
         self._advance()
         if not self.bar:
             place = f"[{self.seen}/{self.count}] " if self.count > 1 else ""
-            _say(f"{place}{item.source}: {message}")
+            _say(f"{place}{item.name}: {'; '.join(filter(None, [message, *remarks]))}")
+            return
+        for remark in remarks:
+            self.hidden.setdefault(re.sub(r"[\d.,]+", "", remark), []).append((item.name, remark))
 
     def failed(self, item: Item, reason: str) -> None:
         self._make_room()
-        _say(f"Error: {item.source}: {reason}", err=True)
+        _say(f"Error: {item.name}: {reason}", err=True)
         self._advance()
 
     def noted(self, message: str) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
+from grouping.batch.figures import drafts_for
 from grouping.cli import _options
 from grouping.core.errors import InputError
 
@@ -38,7 +39,8 @@ def command() -> None:
 
 def _model(function: Callable[..., None]) -> click.Command:
     image = click.argument("image", type=click.Path(path_type=Path))
-    return command.command()(image(_options.page(_options.out(function))))
+    page = _options.page(default=1, show_default=True)
+    return command.command()(image(page(_options.out(function))))
 
 
 @_model
@@ -52,7 +54,7 @@ def cells(image: Path, page: int, out: Path, wavelength: float) -> None:
     """
     from grouping.plot.cortex_cells import cells_figure
 
-    _save(cells_figure(_grey(image, page), wavelength), _target(image, out, "cells.png"))
+    _save(cells_figure(_grey(image, page), wavelength), image, out, "cells.png")
 
 
 @_model
@@ -88,7 +90,7 @@ def metric(
 
     filters = _read_bank(bank) if bank else gabor_bank(wavelength, wavelength / 2)
     figure = metric_figure(_grey(image, page), filters, steps=steps)
-    _save(figure, _target(image, out, "metric.png"))
+    _save(figure, image, out, "metric.png")
 
 
 @_model
@@ -131,7 +133,7 @@ def retinotopy(
     )
     mapping = Retinotopy((fovea or max(rows, columns) / 40) / pixel.real, k=64)
     figure = retinotopy_figure(tones, cortical_image(tones, mapping, fixation=place))
-    _save(figure, _target(image, out, "retinotopy.png"))
+    _save(figure, image, out, "retinotopy.png")
 
 
 @_model
@@ -149,17 +151,17 @@ def restore(image: Path, page: int, out: Path, noise: float | None) -> None:
     from grouping.plot.cortex_maps import restoration_figure
 
     pixels = _read(image, page)
-    path, drawn = (_target(image, out, name) for name in ("restored.png", "restoration.png"))
-    result = restoration(pixels, noise=noise)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if result.image.dtype.kind == "f":
-        write_png(path, (unit_range(result.image) * 65535).round().astype("uint16"))
+    result, path = restoration(pixels, noise=noise), _target(image, out, "restored.png")
+    stored = result.image
+    if stored.dtype.kind == "f":
+        stored = (unit_range(stored) * 65535).round().astype("uint16")
         low, high = result.image.min(), result.image.max()
         click.echo(f"PNG holds no fractions: {low:.6g} to {high:.6g} is written as 0 to 65535.")
-    else:
-        write_png(path, result.image)
+    with drafts_for(out, click.echo) as drafts:
+        (drafts / path.parent.name).mkdir()
+        write_png(drafts / path.relative_to(out), stored)
     click.echo(f"Noise of {result.noise:.3g}. See {click.format_filename(path)}")
-    _save(restoration_figure(pixels, result), drawn)
+    _save(restoration_figure(pixels, result), image, out, "restoration.png")
 
 
 @_model
@@ -173,17 +175,16 @@ def winner(image: Path, page: int, out: Path, wavelength: float) -> None:
     """
     from grouping.plot.cortex_maps import winner_figure
 
-    _save(winner_figure(_grey(image, page), wavelength), _target(image, out, "winner.png"))
+    _save(winner_figure(_grey(image, page), wavelength), image, out, "winner.png")
 
 
 def _read(image: Path, page: int) -> "np.ndarray":
     from grouping.core.images import checked_image
-    from grouping.io import read_picture
+    from grouping.io.images import count_pages, read_image
 
-    picture = read_picture(image, page=page)
-    if picture.note:
-        click.echo(picture.note, err=True)
-    return checked_image(picture.pixels)
+    if (pages := count_pages(image)) > 1:
+        click.echo(f"page {page} of {pages} was used", err=True)
+    return checked_image(read_image(image, page=page))
 
 
 def _grey(image: Path, page: int) -> "np.ndarray":
@@ -209,8 +210,10 @@ def _target(image: Path, out: Path, name: str) -> Path:
     return path
 
 
-def _save(figure: "Figure", path: Path) -> None:
+def _save(figure: "Figure", image: Path, out: Path, name: str) -> None:
     from grouping.plot.style import save
 
-    save(figure, path)
+    path = _target(image, out, name)
+    with drafts_for(out, click.echo) as drafts:
+        save(figure, drafts / path.relative_to(out))
     click.echo(f"See {click.format_filename(path)}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from grouping.batch.figures import drafts_for
 from grouping.cli import _options
 from grouping.cli._groups import LazyGroup
 from grouping.demos.catalogue import DEMOS, Demo
@@ -86,14 +87,18 @@ def _all(out: Path) -> None:
     """
     from grouping.demos.run import run_all
 
-    click.echo(run_all(out, _report))
+    with drafts_for(out, click.echo) as drafts:
+        page = run_all(drafts, partial(_report, out))
+    click.echo(out / page.name)
 
 
 def _command_of(demo: Demo) -> click.Command:
     def run(out: Path, **options: Any) -> None:
         from grouping.demos.run import run_demo
 
-        _report(run_demo(demo, out, **options))
+        with drafts_for(out, click.echo) as drafts:
+            shown = run_demo(demo, drafts, **options)
+        _report(out, shown)
 
     text = f"{demo.story}\n\n\b\nExample:\n  vgroup demo {demo.name} {demo.example}"
     made = click.Command(demo.name, callback=run, help=text)
@@ -118,5 +123,6 @@ def _option(name: str, default: Any) -> Callable[..., Any]:
     )
 
 
-def _report(shown: "Shown") -> None:
-    click.echo(f"{shown.picture}: {shown.finding}" if shown.finding else shown.picture)
+def _report(out: Path, shown: "Shown") -> None:
+    picture = out / shown.picture.name
+    click.echo(f"{picture}: {shown.finding}" if shown.finding else picture)

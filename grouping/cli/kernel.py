@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from grouping.batch.figures import drafts_for
 from grouping.cli import _options
 
 
@@ -26,8 +27,7 @@ def command(kernel: str, reach: float | None, spread: float, out: Path) -> None:
 
     table = make_kernel(kernel, spread=math.radians(spread))
     path = out / f"kernel-{kernel}.png"
-    save(
-        kernel_figure(table, f"The {kernel} kernel, with a spread of {spread:g}°", reach=reach),
-        path,
-    )
+    title = f"The {kernel} kernel, with a spread of {spread:g}°"
+    with drafts_for(out, click.echo) as drafts:
+        save(kernel_figure(table, title, reach=reach), drafts / path.name)
     click.echo(f"See {click.format_filename(path)}")

@@ -1,6 +1,7 @@
 """`vgroup segment`: images, or tables of oriented points, to perceptual units."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +9,25 @@ import click
 from click.core import ParameterSource
 
 from grouping.batch import Inputs, Job, Outcome, Settings, Task, find_inputs
+from grouping.batch.frames import on_page, split_frames
 from grouping.cli import _options
 from grouping.cli._progress import run
-from grouping.core.choices import FEATURES, MOST_UNITS
+from grouping.core.choices import FEATURES, MOST_UNITS, STACKS
 from grouping.io.formats import holds_points
 
-MEASURES = ("units", "top_salience", "total_length_px", "mean_width_px")
+MEASURES = (
+    "units",
+    "total_length_px",
+    "mean_width_px",
+    "alignment",
+    "orientation_deg",
+    "top_salience",
+)
 BYTES_PER_PIXEL = 70  # peak memory on a large picture of noise; a photograph needs about 40
-_ONLY_FOR = {"images": ("features", "restore", "model", "page"), "tables of points": ("angles",)}
+_ONLY_FOR = {
+    "images": ("features", "restore", "model", "page", "stack", "channel", "slice_um"),
+    "tables of points": ("angles",),
+}
 
 
 @click.command()
@@ -68,7 +80,26 @@ _ONLY_FOR = {"images": ("features", "restore", "model", "page"), "tables of poin
 )
 @_options.model
 @_options.pixel_size
-@_options.page
+@click.option(
+    "--slice-um",
+    type=_options.LENGTH,
+    metavar="UM",
+    help="Distance between the slices of a stack, in place of any that the file states.",
+)
+@click.option(
+    "--stack",
+    type=click.Choice(STACKS),
+    show_default="as the file says, or else frames",
+    help="What the pages of a file are.",
+)
+@click.option(
+    "--channel",
+    multiple=True,
+    metavar="NAME",
+    show_default="all",
+    help="Trace this channel, by name or by number from 1. Repeat it for several.",
+)
+@_options.page(show_default="all")
 @click.option(
     "--angles",
     type=click.Choice(["degrees", "radians"]),
@@ -94,6 +125,8 @@ def command(inputs: tuple[str, ...], settings: Settings, **options: Any) -> None
         raise click.UsageError("--model and --features both say what to look for; give one")
     if options["explain"] and settings.tables_only:
         raise click.UsageError("--explain draws a picture, which --tables-only would not keep")
+    if options["page"] and options["stack"]:
+        raise click.UsageError("--page takes one page alone, and --stack all of them; give one")
     found = find_inputs(inputs, settings.out, tables=True)
     _refuse_idle_options(found)
     if options["region"]:
@@ -104,7 +137,9 @@ def command(inputs: tuple[str, ...], settings: Settings, **options: Any) -> None
         companions = {"region": region.resolve()}
         found = replace(found, items=[replace(i, companions=companions) for i in found.items])
     options = dict(sorted(options.items()))  # click's order is that of the command line
-    run(found, Job("segment", _work, options, MEASURES, BYTES_PER_PIXEL), settings)
+    split = partial(split_frames, stack=options["stack"])
+    job = Job("segment", _work, options, MEASURES, BYTES_PER_PIXEL, _options.stated(options), split)
+    run(on_page(found, options["page"]), job, settings)
 
 
 def _refuse_idle_options(found: Inputs) -> None:
@@ -114,7 +149,9 @@ def _refuse_idle_options(found: Inputs) -> None:
     for kind in _ONLY_FOR.keys() - kinds:
         for name in _ONLY_FOR[kind]:
             if source_of(name) is not ParameterSource.DEFAULT:
-                raise click.UsageError(f"--{name} is for {kind}, and the inputs hold none")
+                raise click.UsageError(
+                    f"--{name.replace('_', '-')} is for {kind}, and the inputs hold none"
+                )
 
 
 def _work(task: Task) -> Outcome:

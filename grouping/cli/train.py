@@ -63,7 +63,7 @@ POOR_DICE = 0.5  # on the part held out; a model below it is not worth using
     metavar="N",
     help="Seed of the split and the augmentation.",
 )
-@_options.page
+@_options.page(default=1, show_default=True)
 @click.option("--overwrite", is_flag=True, help="Replace MODEL and its plot if they exist.")
 def command(
     images: tuple[str, ...],

@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from grouping.batch import Inputs, Job, Outcome, Settings, Task, find_inputs
+from grouping.batch.frames import on_page, split_frames
 from grouping.batch.pairing import paired, without_companions
 from grouping.cli import _options
 from grouping.cli._progress import run
 
-MEASURES = ("vessels", "density", "fractal_dimension", "width_px", "tortuosity", "avr", "quality")
+MEASURES = (
+    *("quality", "crae_px", "crve_px", "avr", "vessels"),
+    *("density", "fractal_dimension", "width_px", "tortuosity"),
+)
 BYTES_PER_PIXEL = 50  # peak memory on a photograph
 # What each further input is called, by the argument of `grouping.retina.analyse` that takes it.
 COMPANIONS = {"mask": "mask", "av": "artery/vein map", "disc": "disc mask", "fov": "field mask"}
@@ -40,7 +45,7 @@ def _files(flag: str, role: str, text: str) -> Callable:
     metavar="CSV",
     help="A table of file names and their pixel_size_um, for images of several cameras.",
 )
-@_options.page
+@_options.page(show_default="all")
 @_options.batch
 def command(
     photos: tuple[str, ...], pixel_sizes: Path | None, settings: Settings, **options: Any
@@ -71,7 +76,9 @@ def command(
         from grouping.batch.pixel_sizes import with_pixel_sizes
 
         inputs = with_pixel_sizes(inputs, pixel_sizes, others=options["pixel_size_um"] is not None)
-    run(inputs, Job("vessels", _work, options, MEASURES, BYTES_PER_PIXEL), settings)
+    split = partial(split_frames, paged=True)
+    job = Job("vessels", _work, options, MEASURES, BYTES_PER_PIXEL, _options.stated(options), split)
+    run(on_page(inputs, options["page"]), job, settings)
 
 
 def _refuse_split_pattern(photos: Sequence[str], named: Sequence[str]) -> None:

@@ -31,3 +31,8 @@ def parabola_peak(
     slope, bend = (after - before) / 2, np.maximum(2 * middle - before - after, 1e-20)
     shift = np.clip(slope, -most * bend, most * bend) / bend
     return shift, middle + slope * shift / 2
+
+
+def ratio(over: np.ndarray, under: np.ndarray) -> np.ndarray:
+    """NaN where there is nothing to divide by."""
+    return np.divide(over, under, out=np.full(len(over), np.nan), where=under > 0)

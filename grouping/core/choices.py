@@ -17,3 +17,5 @@ MOST_UNITS = 200  # that a flat method can be asked for: each needs an eigenvect
 LATERALS = ("none", "recurrent", "kernel")
 LATERAL = "recurrent"  # the default; the variants score alike
 EPOCHS = 40  # of training, at most
+STACKS = ("depth", "channels", "frames")
+LONGEST = 1e12  # reach or pixel size; no unit of length needs more, and squares stay finite

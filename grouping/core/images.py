@@ -1,6 +1,7 @@
 """Bring any array of pixels to one scale, and read values off it."""
 
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -14,8 +15,15 @@ MAD_TO_SD = 1.4826
 
 
 def checked_image(image: ArrayLike) -> np.ndarray:
-    """A grey (H, W) or colour (H, W, 3) array of numbers, with the usual tone for any NaN."""
+    """A grey (H, W) or colour (H, W, 3) array of numbers, with the usual tone for any NaN.
+
+    What is masked counts as NaN, and in a boolean array as false.
+    """
     pixels = np.asarray(image)
+    if (known := unmasked(image)) is not None:
+        usual = np.median(pixels[known], axis=0) if known.any() and pixels.dtype != bool else 0
+        pixels = pixels.copy()
+        pixels[~known] = usual
     if pixels.ndim == 3 and pixels.shape[2] == 1:
         pixels = pixels[..., 0]
     if pixels.dtype.kind not in "biuf" or not (pixels.ndim == 2 or pixels.shape[2:] == (3,)):
@@ -25,15 +33,25 @@ def checked_image(image: ArrayLike) -> np.ndarray:
         )
     if not pixels.size:
         raise InputError(f"the image has no pixels: its shape is {pixels.shape}")
-    if pixels.dtype.kind == "f" and not (known := np.isfinite(pixels)).all():
-        pixels = np.where(known, pixels, np.median(pixels[known]) if known.any() else 0)
+    if pixels.dtype.kind == "f" and not (finite := np.isfinite(pixels)).all():
+        pixels = np.where(finite, pixels, np.median(pixels[finite]) if finite.any() else 0)
     return grey_if_colourless(pixels)
+
+
+def unmasked(image: Any) -> np.ndarray | None:
+    """The pixels that a masked array leaves whole; None if that is all of them."""
+    mask: Any = getattr(image, "mask", False) if isinstance(image, np.ndarray) else False
+    if np.ndim(mask) not in (2, 3) or not mask.any():
+        return None
+    return ~(mask if mask.ndim == 2 else mask.any(2))
 
 
 def checked_region(region: ArrayLike | None, shape: tuple[int, ...]) -> np.ndarray | None:
     if region is None:
         return None
     inside = np.ascontiguousarray(np.asarray(region) != 0)
+    if (known := unmasked(region)) is not None:
+        inside = inside & known
     if inside.shape != shape:
         raise InputError(f"the region has the shape {inside.shape}, and the image {shape}")
     return inside
@@ -112,11 +130,18 @@ def at(image: np.ndarray, z: np.ndarray) -> np.ndarray:
 
 
 def between(image: np.ndarray, z: np.ndarray) -> np.ndarray:
-    """A grey image at each place x + iy, interpolated."""
-    corner = np.floor(z.real) + 1j * np.floor(z.imag)
-    x, y = (z - corner).real, (z - corner).imag
-    top = at(image, corner) * (1 - x) + at(image, corner + 1) * x
-    return top * (1 - y) + (at(image, corner + 1j) * (1 - x) + at(image, corner + 1 + 1j) * x) * y
+    """The image at each place x + iy, interpolated."""
+    rows, columns = image.shape[:2]
+    x, y = z.real.clip(0, columns - 1), z.imag.clip(0, rows - 1)
+    left, top = x.astype(np.intp), y.astype(np.intp)
+    x, y = ((share[..., None] if image.ndim == 3 else share) for share in (x - left, y - top))
+    pixels = image.reshape(rows * columns, *image.shape[2:])
+    first, right, down = top * columns + left, left < columns - 1, (top < rows - 1) * columns
+    upper, lower = (
+        pixels.take(row, 0) * (1 - x) + pixels.take(row + right, 0) * x
+        for row in (first, first + down)
+    )
+    return upper + (lower - upper) * y
 
 
 def colours_at(tones: np.ndarray, z: np.ndarray) -> np.ndarray:

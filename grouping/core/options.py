@@ -6,7 +6,7 @@ from math import inf
 from numbers import Integral
 from typing import Self
 
-from grouping.core.choices import KERNELS, METHODS
+from grouping.core.choices import KERNELS, LONGEST, METHODS
 from grouping.core.errors import InputError
 
 
@@ -25,8 +25,8 @@ class Options:
         if not callable(self.kernel):
             one_of("kernel", self.kernel, KERNELS)
         one_of("method", self.method, METHODS)
-        if self.reach is not None and not 0 < self.reach < inf:
-            raise InputError(f"reach must be a positive number of pixels, not {self.reach}")
+        if self.reach is not None and not 1 / LONGEST <= self.reach <= LONGEST:
+            raise InputError(f"reach must be from {1 / LONGEST:g} to {LONGEST:g}, not {self.reach}")
         if self.spread is not None and not 2 <= self.spread <= 180:
             raise InputError(f"spread must be from 2 to 180 degrees, not {self.spread}")
         if not 0 < self.sensitivity < inf:

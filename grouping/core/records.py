@@ -4,7 +4,7 @@ x is the column and y the row, from 0 at the centre of the top left pixel. θ is
 from +x toward +y, in radians.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -32,6 +32,8 @@ class Points:
         From 0 to 1.
     sign : (n,) array
         For a line, +1 if bright and -1 if dark. For an edge, +1 if it is brighter toward θ + 90°.
+    depth : (n,) array
+        In a stack, the slice, from 0 and with a fraction. Otherwise 0.
     """
 
     xy: np.ndarray
@@ -41,6 +43,7 @@ class Points:
     colour: np.ndarray
     sign: np.ndarray
     arc: np.ndarray
+    depth: np.ndarray
 
     @classmethod
     def of(
@@ -73,6 +76,12 @@ class Points:
         >>> Points.of([(0, 0), (3, 4)], [0.9, 0.9], width=2).width
         array([2., 2.])
         """
+        if any(
+            np.any(getattr(a, "mask", False))
+            for a in (xy, theta, strength, width)
+            if isinstance(a, np.ndarray)
+        ):
+            raise InputError("some values of the points are masked; leave those points out")
         places, angles = np.asarray(xy, float), np.asarray(theta, float)
         if places.ndim != 2 or places.shape[1] != 2 or angles.shape != places.shape[:1]:
             raise InputError("points need xy of shape (n, 2) and theta of shape (n,)")
@@ -98,6 +107,7 @@ class Points:
             each("colour", colour, 3),
             each("sign", sign),
             each("arc", arc, least=0),
+            np.zeros(len(angles)),
         )
 
     @classmethod
@@ -153,6 +163,12 @@ class Unit:
     kind : {"line", "edge", "patches", "induced"}
     illusory : bool
         Whether it is closed around a surface that has no outline of its own.
+    widths : (m,) array or None
+        At each point, in px.
+    intensities : (m, channels) array or None
+        The picture's own values at each point.
+    depths : (m,) array or None
+        In a stack, the slice at each point, from 0 and with a fraction.
     """
 
     id: int
@@ -165,6 +181,9 @@ class Unit:
     confidence: float
     kind: str
     illusory: bool = False
+    widths: np.ndarray | None = None
+    intensities: np.ndarray | None = None
+    depths: np.ndarray | None = None
 
     def scaled(self, factor: float, shift: float = 0.0) -> Self:
         """The same unit where each position is `factor` times this one's, plus `shift`."""
@@ -174,6 +193,7 @@ class Unit:
             salience=self.salience * factor,
             length=self.length * factor,
             width=self.width and self.width * factor,
+            widths=None if self.widths is None else self.widths * factor,
         )
 
 
@@ -185,3 +205,10 @@ def with_unit(row: Mapping[str, Any], pixel: float | None, unit: str = "um") -> 
             factor = 1 / pixel if name.endswith("_per_px") else pixel
             scaled[name.removesuffix("px") + unit] = None if value is None else value * factor
     return {**row, **scaled}
+
+
+def rows_of(columns: Mapping[str, np.ndarray], names: Sequence[str] = ()) -> list[dict[str, Any]]:
+    """Plain Python values in the order of `names`, with None for NaN and for a missing column."""
+    names, blank = names or list(columns), np.full(len(columns["kind"]), None)
+    cells = zip(*(columns.get(name, blank).tolist() for name in names))
+    return [{n: None if v != v else v for n, v in zip(names, row)} for row in cells]

@@ -115,6 +115,14 @@ class Runs:
         before = np.cumsum(steps) - steps
         return before - before[self.offsets[self.owner]]
 
+    def filled(self, values: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """Interpolated between the `known` rows of each run. A run with none keeps its values."""
+        known = known | ~self.max(known)[self.owner]
+        rows = np.arange(len(values))
+        first = self.min(np.where(known, rows, len(rows)))[self.owner]
+        last = self.max(np.where(known, rows, 0))[self.owner]
+        return np.interp(rows.clip(first, last), rows[known], values[known])
+
     def select(self, keep: np.ndarray) -> tuple[Self, np.ndarray]:
         """The runs of the rows in `keep`, and the old number of each."""
         sizes = np.bincount(self.owner[keep], minlength=len(self))

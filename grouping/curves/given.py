@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import cKDTree
 
+from grouping.core.errors import InputError
 from grouping.core.records import Points, as_xy
 from grouping.core.runs import Runs
 from grouping.curves.result import Result
@@ -17,6 +18,9 @@ from grouping.lift.strands import string_points
 ALONG_PX, SPARSE_PX = 2.0, 16.0
 IN_LINE = 0.6  # radians: on a curve, a point's nearest neighbour lies this near its tangent...
 ON_CURVES = 0.7  # ...for this share of the points; at random it is 0.38
+# Angles are of the wrong sense if so many points miss their neighbours by twice as much as the
+# mirrored angles would, and by this sine more.
+FEWEST, CONTRARY = 8, 0.15
 MEMBER = 1.25  # spacings, in place and direction together, that a point may lie off its unit
 LARGEST_CANVAS = 1 << 26  # pixels of labels that are made unasked
 
@@ -48,7 +52,7 @@ def as_given(result: Result, points: Points, zoom: float, shape: tuple[int, int]
     labels, pixel = np.zeros(shape, np.int32), np.rint(points.xy)
     inside = ((pixel >= 0) & (pixel < shape[::-1])).all(1) & (members > 0)
     labels[*pixel[inside].astype(np.intp).T[::-1]] = members[inside]
-    units = tuple(replace(unit.scaled(1 / zoom), width=None) for unit in result.units)
+    units = tuple(replace(unit.scaled(1 / zoom), width=None, widths=None) for unit in result.units)
     return replace(result, labels=labels, units=units, points=points, members=members, zoom=zoom)
 
 
@@ -75,5 +79,12 @@ def _on_curves(points: Points) -> bool:
     if len(points) < 3:
         return False
     nearest = cKDTree(points.xy).query(points.xy, [2])[1][:, 0]
-    off = np.angle((points.z[nearest] - points.z) ** 2 * np.exp(-2j * points.theta)) / 2
-    return bool((np.abs(off) < IN_LINE).mean() > ON_CURVES)
+    course = np.angle(points.z[nearest] - points.z)
+    misfit, mirrored = (np.abs(np.sin(course - way * points.theta)) for way in (1, -1))
+    plain = np.mean(mirrored < np.sin(IN_LINE)) > ON_CURVES and len(points) >= FEWEST
+    if plain and misfit.mean() > 2 * mirrored.mean() + CONTRARY:
+        raise InputError(
+            "the points follow their angles only if those run anticlockwise, but angles run from "
+            "+x toward +y, which points down; negate them, or name the column angle_ccw_deg"
+        )
+    return bool(np.mean(misfit < np.sin(IN_LINE)) > ON_CURVES)

@@ -1,19 +1,23 @@
 """Measure curves, rank them by salience, and paint their labels."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from math import isnan
 from typing import Self
 
 import numpy as np
 
+from grouping.core.images import at
 from grouping.core.records import Unit, as_xy
 from grouping.core.runs import Runs
-from grouping.curves.chains import string_curves
+from grouping.curves.chains import Curves, string_curves
 from grouping.curves.labels import painted, pixels_of_curves
+from grouping.curves.widths import fit_widths
+from grouping.lift.flat import Flat
 from grouping.spectral.records import Grouping
 
 ILLUSORY_GAPS = 3  # a closed edge is illusory with this many gaps...
 ILLUSORY_SHARE = 0.05  # ...that make up this much of it
+EVEN_PX = 12  # to each side, over which depth is smoothed; with less, slices show as steps
 CLOSURE = 1.5  # the gain in salience of a closed contour
 IN_FRONT = 2.0  # the gain in salience of a surface that hides what induces it
 
@@ -24,6 +28,8 @@ class Candidates:
 
     xy: np.ndarray  # a row a point
     seen: np.ndarray
+    widths: np.ndarray
+    depths: np.ndarray
     pixels: np.ndarray  # a row a labelled pixel: its flat index...
     pixel_unit: np.ndarray  # ...and its unit
     sizes: np.ndarray  # a row a unit, from here on
@@ -70,6 +76,8 @@ def measure_units(
     return Candidates(
         xy=as_xy(curves.z),
         seen=curves.seen,
+        widths=curves.width,
+        depths=_depths(fragments.points.depth, curves),
         pixels=pixels,
         pixel_unit=pixel_unit,
         sizes=runs.sizes,
@@ -84,12 +92,39 @@ def measure_units(
     )
 
 
+def deblurred(found: Candidates, image: np.ndarray) -> tuple[Candidates, float]:
+    """With the widths of the kept lines fitted to the `image`; and its blur in px, or NaN."""
+    lines, every = found.kept & np.isfinite(found.width), Runs.of_sizes(found.sizes)
+    if not lines.any():
+        return found, np.nan
+    z = found.xy.view(complex)[lines[every.owner], 0]
+    fit = fit_widths(image, Runs.of_sizes(found.sizes[lines]), z, found.width[lines])
+    factor = np.ones(len(lines))
+    factor[lines] = fit.width / found.width[lines]
+    # A line whose profile is spoilt by its neighbours was lifted through the same blur.
+    fitted = lines & np.isfinite(factor)
+    if 2 * found.length[fitted].sum() < found.length[lines].sum():
+        return found, np.nan
+    order = np.argsort(found.width[fitted])
+    like = np.interp(found.width, found.width[fitted][order], factor[fitted][order])
+    factor = np.where(np.isnan(factor), like, factor)
+    widths = found.widths * factor[every.owner]
+    return replace(found, width=found.width * factor, widths=widths), fit.blur
+
+
+def _depths(depth: np.ndarray, curves: Curves) -> np.ndarray:
+    runs, along = curves.runs, depth[curves.point]
+    if not depth.any():
+        return along
+    return runs.smooth(runs.smooth(runs.filled(along, curves.point >= 0), EVEN_PX), EVEN_PX)
+
+
 def rank_units(
-    found: Candidates, keep: np.ndarray, shape: tuple[int, ...], top: int | None
+    found: Candidates, keep: np.ndarray, shape: tuple[int, ...], top: int | None, flat: Flat | None
 ) -> tuple[np.ndarray, tuple[Unit, ...]]:
     """The label image and the units in `keep`, the most salient first."""
     rows, number = ranked(found.salience, keep, top)
-    return painted(shape, found.pixels, number[found.pixel_unit]), _units(found, rows)
+    return painted(shape, found.pixels, number[found.pixel_unit]), _units(found, rows, flat)
 
 
 def ranked(
@@ -103,9 +138,12 @@ def ranked(
     return rows, number
 
 
-def _units(found: Candidates, rows: np.ndarray) -> tuple[Unit, ...]:
+def _units(found: Candidates, rows: np.ndarray, flat: Flat | None) -> tuple[Unit, ...]:
     offsets = Runs.of_sizes(found.sizes).offsets
     spans = list(map(slice, offsets[rows].tolist(), offsets[rows + 1].tolist()))
+    widths = [None if isnan(width) else width for width in found.width[rows].tolist()]
+    values = None if flat is None else at(flat.values, found.xy.view(complex)[:, 0])
+    depths = found.depths if flat and flat.stack.depth > 1 else None
     return tuple(
         map(
             Unit,
@@ -115,9 +153,11 @@ def _units(found: Candidates, rows: np.ndarray) -> tuple[Unit, ...]:
             [found.xy[span] for span in spans],
             [found.seen[span] for span in spans],
             found.length[rows].tolist(),
-            [None if isnan(width) else width for width in found.width[rows].tolist()],
+            widths,
             found.confidence[rows].tolist(),
             found.kind[rows].tolist(),
             found.illusory[rows].tolist(),
+            [None if width is None else found.widths[span] for width, span in zip(widths, spans)],
+            *([None if a is None else a[span] for span in spans] for a in (values, depths)),
         )
     )

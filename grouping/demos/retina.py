@@ -25,7 +25,8 @@ def draw_retina_demo(out_dir: Path) -> Path:
     """A fundus photograph becomes single vessels, trees, arteries and veins."""
     photo = resized(read_image(Path(str(files("skimage.data") / "retina.jpg"))), (SIDE, SIDE))
     retina = analyse(photo)
-    summary, (vessels, trees, kinds) = retina.summary, layers_of(retina)
+    summary, layers = retina.summary, {layer.name: layer for layer in layers_of(retina)}
+    vessels, trees, kinds = (layers[name] for name in ("vessels", "trees", "kinds"))
     figure, axes = style.panels(1, 4, "From a fundus photograph to vessels, trees and kinds")
     style.show(axes[0, 0], photo, "Photograph")
     titles = (
@@ -59,6 +60,6 @@ def _draw_vessels(panel: Axes, retina: Retina, layer: Layer) -> None:
         LineCollection(
             [unit.points for unit in retina.units],
             colors=[css(colour) for colour in layer.colours],
-            linewidths=[0.3 * widths.mean() for widths in retina.widths],
+            linewidths=[0.3 * (unit.width or 1) for unit in retina.units],
         )
     )

@@ -49,6 +49,7 @@ def describe_ends(fragments: Fragments, tuning: Tuning, trails: Trails | None = 
         width=width,
         taper=taper,
         colour=(mean(points.colour) + points.colour[near]) / 2,
+        depth=points.depth[tips],
         strength=mean(points.strength),
         length=own.length,
         ruled=ruled,

@@ -24,6 +24,7 @@ class Ends:
     width: np.ndarray
     taper: np.ndarray  # 0 for a blunt end, toward 1 for one that narrows to a point
     colour: np.ndarray
+    depth: np.ndarray  # in slices
     strength: np.ndarray
     length: np.ndarray  # of its fragment
     ruled: np.ndarray  # about the same if that is dead straight, and near 0 if not

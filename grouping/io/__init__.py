@@ -7,17 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from grouping.io.images import Picture, read_image, read_picture
+    from grouping.io.images import read_image
     from grouping.io.points import read_points
     from grouping.io.rasters import write_labels, write_png
     from grouping.io.results import write_result
+    from grouping.io.stacks import read_stacks
     from grouping.io.text import write_csv, write_json
 
 _HOMES = {
-    "Picture": "images",
     "read_image": "images",
-    "read_picture": "images",
     "read_points": "points",
+    "read_stacks": "stacks",
     "write_csv": "text",
     "write_json": "text",
     "write_labels": "rasters",
@@ -26,10 +26,9 @@ _HOMES = {
 }
 
 __all__ = [
-    "Picture",
     "read_image",
-    "read_picture",
     "read_points",
+    "read_stacks",
     "write_csv",
     "write_json",
     "write_labels",

@@ -20,8 +20,25 @@ _SIGNATURES = {
 _READ = "png apng jpg jpeg jpe jfif mpo tif tiff gif bmp pbm pgm ppm pnm webp jp2 j2k dcm dicom"
 
 # Pictures that are refused by name, so that they are not passed over without a word.
-UNREAD_SUFFIXES = frozenset({".svg", ".heic", ".heif", ".avif", ".jxl"})
-PICTURE_SUFFIXES = frozenset(f".{suffix}" for suffix in _READ.split()) | UNREAD_SUFFIXES
+UNREAD = dict.fromkeys([".svg", ".heic", ".heif", ".avif", ".jxl"], "export it as PNG")
+UNREAD |= dict.fromkeys(
+    [
+        ".czi",
+        ".nd2",
+        ".lif",
+        ".lof",
+        ".oib",
+        ".oif",
+        ".oir",
+        ".vsi",
+        ".ims",
+        ".zvi",
+        ".dm3",
+        ".dm4",
+    ],
+    "export it as OME-TIFF, from the microscope's program or from Fiji (Plugins > Bio-Formats)",
+)
+PICTURE_SUFFIXES = frozenset(f".{suffix}" for suffix in _READ.split()).union(UNREAD)
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".txt"})
 
 
@@ -35,7 +52,8 @@ def is_picture(path: Path) -> bool:
     if path.suffix.lower() in PICTURE_SUFFIXES:
         return True
     try:
-        if not path.is_file():  # opening a pipe would wait for ever
+        # Opening a pipe would wait for ever, and the standard gives an index this one name.
+        if not path.is_file() or path.name.upper() == "DICOMDIR":
             return False
         with path.open("rb") as file:
             return format_of(file.read(HEAD_BYTES)) is not None

@@ -1,36 +1,29 @@
 """Read a picture file as a viewer would show it, or say in one line why that cannot be done."""
 
+import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 import numpy as np
 from PIL.Image import DecompressionBombError
 
 from grouping.core.arrays import grey_if_colourless
 from grouping.core.errors import InputError
-from grouping.io.decoders import Page, dicom_page, pillow_page, tiff_page
-from grouping.io.formats import HEAD_BYTES, UNREAD_SUFFIXES, format_of
+from grouping.io.formats import HEAD_BYTES, UNREAD, format_of
+from grouping.io.pages import Page, Pages
+
+T = TypeVar("T")
 
 MAX_PIXELS = 120_000_000
 MAX_SIDE = 65_535  # px
 _LIMITS = f"the limit is {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE:,} pixels a side"
 
-
-@dataclass(frozen=True)
-class Picture:
-    pixels: np.ndarray
-    page: int  # from 1
-    pages: int
-    pixel_size_um: float | None = None  # if the file states one
-
-    @property
-    def note(self) -> str:
-        """What to tell the user about a stack; empty for a single picture."""
-        return f"page {self.page} of {self.pages} was used" if self.pages > 1 else ""
+# They log what is harmless or what they then raise, and the error is what the user is shown.
+for _library in ("tifffile", "imagecodecs"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 def read_image(path: str | Path, *, page: int = 1) -> np.ndarray:
@@ -60,38 +53,48 @@ def read_image(path: str | Path, *, page: int = 1) -> np.ndarray:
     >>> read_image("samples/crossing.png").ndim
     2
     """
-    return read_picture(path, page=page).pixels
+    with opened(Path(path)) as pages:
+        return pixels_of(page_of(pages, page - 1))
 
 
-def read_picture(path: str | Path, *, page: int = 1) -> Picture:
-    """As `read_image`, with the number of pages in the file."""
-    with _opened(Path(path), page) as stored:
-        pixels = grey_if_colourless(stored.decode())
-        return Picture(
-            np.require(pixels, requirements=["C", "W"]), page, stored.pages, stored.pixel_size_um
-        )
+def count_pages(path: Path) -> int:
+    with opened(path) as pages:
+        return pages.count
 
 
-def count_pixels(path: str | Path) -> int:
-    """The size of the first page, from the header alone."""
-    with _opened(Path(path), 1) as stored:
-        return stored.height * stored.width
+def page_of(pages: Pages, index: int) -> Page:
+    """A page that exists, and is within the limits."""
+    if not 0 <= index < pages.count:
+        raise InputError(f"there is no page {index + 1}: the file has {pages.count}")
+    page = pages.page(index)
+    if page.height * page.width > MAX_PIXELS or max(page.height, page.width) > MAX_SIDE:
+        raise InputError(f"{page.width} x {page.height} pixels is too large: {_LIMITS}")
+    if not page.height * page.width:
+        raise InputError("the picture has no pixels")
+    return page
+
+
+def pixels_of(page: Page) -> np.ndarray:
+    return np.require(grey_if_colourless(samples_of(page)), requirements=["C", "W"])
+
+
+def samples_of(page: Page) -> np.ndarray:
+    """(H, W, 1 or 3)."""
+    return np.atleast_3d(_quietly(page.decode))
+
+
+def _quietly(read: Callable[[], T]) -> T:
+    """Decoders warn about metadata, and may quote it: a patient's name, for one."""
+    with warnings.catch_warnings(action="ignore"):
+        return read()
 
 
 @contextmanager
-def _opened(path: Path, page: int) -> Iterator[Page]:
+def opened(path: Path) -> Iterator[Pages]:
+    """Whatever goes wrong while the file is open becomes an error that names it."""
     try:
-        # Decoders warn about metadata, and may quote it: a patient's name, for one.
-        with open_input(path) as file, warnings.catch_warnings(action="ignore"):
-            stored = _header(file, path.suffix.lower(), page - 1)
-            if (
-                stored.height * stored.width > MAX_PIXELS
-                or max(stored.height, stored.width) > MAX_SIDE
-            ):
-                raise InputError(f"{stored.width} x {stored.height} pixels is too large: {_LIMITS}")
-            if not stored.height * stored.width:
-                raise InputError("the picture has no pixels")
-            yield stored
+        with open_input(path) as file:
+            yield _quietly(lambda: _header(file, path.suffix.lower()))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except DecompressionBombError as error:
@@ -118,15 +121,22 @@ def open_input(path: Path) -> BinaryIO:
         raise InputError(str(error.strerror).lower()) from error
 
 
-def _header(file: BinaryIO, suffix: str, index: int) -> Page:
+def _header(file: BinaryIO, suffix: str) -> Pages:
+    """Each library is imported only for a file that needs it."""
     kind = format_of(file.read(HEAD_BYTES))
     file.seek(0)
     if kind == "TIFF":
-        return tiff_page(file, index)
+        from grouping.io.tiff import tiff_pages
+
+        return tiff_pages(file)
     if kind == "DICOM":
-        return dicom_page(file, index)
+        from grouping.io.dicom import dicom_pages
+
+        return dicom_pages(file)
     if kind is not None:
-        return pillow_page(file, index, kind)
-    if suffix in UNREAD_SUFFIXES:
-        raise InputError(f"{suffix[1:].upper()} files are not read; export it as PNG")
+        from grouping.io.pillow import pillow_pages
+
+        return pillow_pages(file, kind)
+    if suffix in UNREAD:
+        raise InputError(f"{suffix[1:].upper()} files are not read; {UNREAD[suffix]}")
     raise InputError("not a PNG, JPEG, TIFF, GIF, BMP, PNM, WebP, JPEG 2000 or DICOM picture")

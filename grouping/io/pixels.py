@@ -4,6 +4,7 @@ import numpy as np
 
 from grouping.core.errors import InputError
 
+ORIENTATION = 274  # the tag's number, in TIFF and in EXIF
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 # Brightness, of full scale, within which ink would be lost on a black or a white ground.
 LOST_WITHIN = 0.15

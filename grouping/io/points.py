@@ -26,6 +26,7 @@ _ROLES = {"x": "x", "y": "y", "strength": "strength", "width": "width"} | dict.f
 _ANGLE_UNITS = dict.fromkeys(["deg", "degree", "degrees", "°"], "degrees") | dict.fromkeys(
     ["rad", "radian", "radians"], "radians"
 )
+_ANTICLOCKWISE = {"ccw", "anticlockwise", "counterclockwise"}
 _FILLERS = {"px", "pixel", "pixels", "in", "pos", "position", "coord", "coordinate", "centroid"}
 
 
@@ -75,9 +76,10 @@ def _parse(lines: list[str], angles: str | None) -> PointTable:
     strength, width = values.get("strength", np.ones(1)), values.get("width", np.ones(1))
     if (strength < 0).any() or (width <= 0).any():
         raise InputError("a strength is negative, or a width is not positive")
+    theta = np.radians(values["angle"]) if unit == "degrees" else values["angle"]
     points = Points.of(
         np.column_stack([values["x"], values["y"]]),
-        np.radians(values["angle"]) if unit == "degrees" else values["angle"],
+        -theta if _ANTICLOCKWISE & {*heading} else theta,
         strength=strength / strength.max(initial=1.0),
         width=width,
     )
@@ -89,7 +91,8 @@ def _words(heading: str) -> list[str]:
 
 
 def _role(heading: str) -> str | None:
-    words = [word for word in _words(heading) if word not in _FILLERS and word not in _ANGLE_UNITS]
+    others = {*_FILLERS, *_ANGLE_UNITS, *_ANTICLOCKWISE}
+    words = [word for word in _words(heading) if word not in others]
     return _ROLES.get(words[0]) if len(words) == 1 else None
 
 

@@ -1,31 +1,16 @@
-"""Units as `result.json`, and as rows of a table."""
+"""Units as `result.json`."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from grouping.core.records import Unit
 from grouping.io.text import decimals, plain_row, write_json
 
 FORMAT_VERSION = 1
-UNIT_COLUMNS = (
-    "id",
-    "salience",
-    "confidence",
-    "kind",
-    "closed",
-    "illusory",
-    "length_px",
-    "width_px",
-    "seen_share",
-)
-
-
-def unit_row(unit: Unit) -> dict[str, Any]:
-    """The values of `UNIT_COLUMNS`."""
-    values = (unit.id, unit.salience, unit.confidence, unit.kind, unit.closed, unit.illusory)
-    sizes = (unit.length, unit.width, unit.seen.mean())
-    return plain_row(dict(zip(UNIT_COLUMNS, values + sizes, strict=True)))
+_FIELDS = ("id", "salience", "confidence", "kind", "closed", "illusory")
 
 
 def write_result(
@@ -39,12 +24,28 @@ def write_result(
     **facts: Any,
 ) -> None:
     """`rows` adds entries to each unit, and `facts` to the top level."""
-    places = decimals(scale)
     entries = [
-        unit_row(unit)
-        | plain_row(row)
-        | {"points": unit.points.astype(float).round(places), "seen": unit.seen.astype(bool)}
+        plain_row(_own(unit) | dict(row)) | _along(unit, decimals(scale))
         for unit, row in zip(units, rows or [{}] * len(units), strict=True)
     ]
     head = {"format_version": FORMAT_VERSION, "source": source, "options": dict(options)}
     write_json(path, head | facts | {"units": entries})
+
+
+def _own(unit: Unit) -> dict[str, Any]:
+    sizes = {"length_px": unit.length, "width_px": unit.width}
+    seen = np.count_nonzero(unit.seen) / len(unit.seen)
+    return {name: getattr(unit, name) for name in _FIELDS} | sizes | {"seen_share": seen}
+
+
+def _along(unit: Unit, places: int) -> dict[str, np.ndarray]:
+    along = {"points": unit.points.astype(float).round(places), "seen": unit.seen.astype(bool)}
+    for name, values in (("widths_px", unit.widths), ("z_slices", unit.depths)):
+        if values is not None:
+            along[name] = values.astype(float).round(2)
+    if (values := unit.intensities) is not None:
+        values = values[:, 0] if values.shape[1] == 1 else values
+        if values.dtype.kind == "f":
+            values = np.where(np.isfinite(values), values, None)  # type: ignore[call-overload]
+        along["intensities"] = values.astype(np.uint8) if values.dtype == bool else values
+    return along

@@ -1,4 +1,4 @@
-"""The files of one analysed retina."""
+"""The maps that come with a retina, and the files of an analysed one."""
 
 from pathlib import Path
 
@@ -6,14 +6,20 @@ import cv2
 import numpy as np
 
 from grouping.core.records import with_unit
+from grouping.io.images import opened, page_of, pixels_of
 from grouping.io.rasters import write_labels, write_png
+from grouping.io.swc import Branch
 from grouping.io.text import write_csv
-from grouping.retina.records import JUNCTION_COLUMNS, REGION_COLUMNS, VESSEL_COLUMNS, Retina
+from grouping.retina.records import (
+    JUNCTION_COLUMNS,
+    REGION_COLUMNS,
+    UNKNOWN,
+    VESSEL_COLUMNS,
+    Retina,
+)
 
 # For each value of `Retina.kinds`, the colours in which artery/vein maps are exchanged.
 AV_PALETTE = np.array([(0, 0, 0), (255, 0, 0), (0, 0, 255), (0, 255, 0), (255, 255, 255)], np.uint8)
-SWC_TYPES = {"unknown": 0, "artery": 5, "vein": 6}  # from 5 on, types are the user's to define
-SWC_SPACING = 1.0  # widths between nodes, and at least 3 px
 
 
 def write_tables(folder: Path, retina: Retina, pixel_size_um: float | None = None) -> None:
@@ -33,30 +39,29 @@ def write_maps(folder: Path, retina: Retina) -> None:
     write_png(folder / "av.png", cv2.applyColorMap(retina.kinds, palette))
 
 
-def write_swc(path: Path, retina: Retina, pixel_size_um: float | None = None) -> None:
-    """Every tree, with each node after its parent. Lengths are in µm if the size is given."""
-    forks = {j["vessel_b"]: (j["x"], j["y"]) for j in retina.junctions if j["kind"] != "crossing"}
-    nodes: dict[int, tuple[int, np.ndarray]] = {}  # by vessel: its first node's number, and all xy
-    blocks, count = [np.zeros((0, 7))], 0
-    for row in sorted(retina.vessels, key=lambda row: (row["tree"], row["order"])):
-        points, widths = retina.units[row["id"] - 1].points, retina.widths[row["id"] - 1]
-        step = max(round(SWC_SPACING * widths.mean()), 3)
-        kept = np.append(np.arange(0, len(points) - 1, step), len(points) - 1)
-        block = np.zeros((len(kept), 7))
-        block[:, 0], block[:, 1] = count + 1 + np.arange(len(kept)), SWC_TYPES[row["kind"]]
-        block[:, 2:4], block[:, 5], block[:, 6] = points[kept], widths[kept] / 2, block[:, 0] - 1
-        block[0, 6] = -1
-        if row["parent"]:
-            first, xy = nodes[row["parent"]]
-            block[0, 6] = first + np.abs(xy - forks[row["id"]]).sum(1).argmin()
-        nodes[row["id"]] = count + 1, points[kept]
-        blocks.append(block)
-        count += len(kept)
-    table = np.concatenate(blocks)
-    table[:, 2:6] *= pixel_size_um or 1
-    head = (
-        f"# vgroup vessels, format 1. Lengths in {'micrometres' if pixel_size_um else 'pixels'}.\n"
-        "# Types: 5 artery, 6 vein, 0 unknown.\n# id type x y z radius parent\n"
-    )
-    body = "%d %d %.2f %.2f %d %.2f %d\n" * count % tuple(table.ravel().tolist())
-    path.write_text(head + body, encoding="ascii")
+def vessel_branches(retina: Retina) -> list[Branch]:
+    """Each after its parent."""
+    forks = {
+        j["vessel_b"]: j["x"] + 1j * j["y"] for j in retina.junctions if j["kind"] != "crossing"
+    }
+    return [
+        Branch(
+            retina.units[row["id"] - 1], row["parent"], forks.get(row["id"], 0), kind=row["kind"]
+        )
+        for row in sorted(retina.vessels, key=lambda row: (row["tree"], row["order"]))
+    ]
+
+
+def read_map(path: Path, page: int) -> np.ndarray:
+    """A mask or an artery/vein map. A palette that is no key to kinds gives way to its indices."""
+    with opened(path) as pages:
+        stored = page_of(pages, page - 1)
+        indices = stored.indices and np.array(stored.indices()).reshape(-1)
+        pixels = pixels_of(stored)
+    if indices is None or pixels.ndim == 2 or indices.max() > UNKNOWN:
+        return pixels
+    counts = np.bincount(indices)
+    ground, *marks = (k for k in np.argsort(-counts)[:3] if counts[k])
+    colours = [pixels.reshape(-1, 3)[np.argmax(indices == k)] for k in marks]
+    is_key = all(np.ptp(c) == 0 or 2 * int(c[1]) < c.max() > 2 * int(c[::2].min()) for c in colours)
+    return pixels if is_key or ground else indices.reshape(pixels.shape[:2]).astype(np.uint8)

@@ -1,6 +1,7 @@
 """Write tables and JSON in which a user's text stays text and a missing number stays blank."""
 
 import csv
+import io
 import json
 import math
 import re
@@ -31,10 +32,12 @@ def write_csv(
     path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], *, digits: int = DIGITS
 ) -> None:
     """UTF-8 with a header. None, NaN and absent keys are blank cells."""
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(_cell(column, digits) for column in columns)
-        table.writerows([_cell(row.get(column), digits) for column in columns] for row in rows)
+    table = csv.writer(text := io.StringIO())
+    table.writerow(_cell(column, digits) for column in columns)
+    table.writerows([_cell(row.get(column), digits) for column in columns] for row in rows)
+    # Without a byte order mark, Excel reads accents wrongly. Plain text needs none.
+    encoding = "utf-8" if text.getvalue().isascii() else "utf-8-sig"
+    path.write_text(text.getvalue(), encoding, errors="backslashreplace", newline="")
 
 
 def _cell(value: Any, digits: int) -> Any:

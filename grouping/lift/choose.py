@@ -60,9 +60,10 @@ def lift(
     """
     if region is not None and not region.any():
         return []
-    image, region, flags = without_unseen(image, region)
-    first, *rest = [model.lift(image, region)] if model else _layers(image, features, region)
-    return [replace(first, flags=first.flags + flags), *rest]
+    image, seen, flags = without_unseen(image, region)
+    first, *rest = [model.lift(image, seen)] if model else _layers(image, features, seen)
+    left_out = 0 if seen is None or seen is region else int(np.count_nonzero(~seen))
+    return [replace(first, flags=first.flags + flags, left_out=left_out), *rest]
 
 
 def _layers(image: np.ndarray, features: str, region: np.ndarray | None) -> list[Layer]:
@@ -119,9 +120,11 @@ def _drawing(
     shapes, lines, depth = part_shapes(fill_pinholes(drawing.ink, borders), borders)
     if not (forced or _is_drawn(drawing, shapes, lines, float(depth.max()))):
         return []
-    layers = [Layer("mask", "mask", drawn_lines(lines, depth, drawing))]
+    layers = [
+        Layer("mask", "mask", drawn_lines(lines, depth, drawing), exact=drawing.tones is None)
+    ]
     if shapes is not None:
-        layers.append(Layer("outlines", "outlines", trace_outlines(shapes, drawing)))
+        layers.append(Layer("outlines", "outlines", trace_outlines(shapes, drawing), exact=True))
     return layers
 
 

@@ -13,3 +13,5 @@ class Layer:
     style: str  # how they were traced: "mask", "learned", "samples", "outlines", "edges", "patches"
     fragments: Fragments
     flags: tuple[str, ...] = ()  # reasons to doubt them
+    exact: bool = False  # whether the picture has two tones, and so no blur
+    left_out: int = 0  # pixels that are no part of the picture, such as a data bar

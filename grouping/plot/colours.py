@@ -16,6 +16,7 @@ PURPLE: Colour = (204, 121, 167)
 BLUE: Colour = (0, 114, 178)
 ORANGE: Colour = (230, 159, 0)
 GREY: Colour = (170, 170, 170)
+WHITE: Colour = (255, 255, 255)
 
 PALETTE = (VERMILION, SKY, GREEN, PURPLE, BLUE, ORANGE)  # yellow would be lost on white paper
 
@@ -28,9 +29,9 @@ def colour_of(number: int) -> Colour:
     return PALETTE[(number - 1) % len(PALETTE)]
 
 
-def colours_apart(units: Sequence[Unit]) -> list[Colour]:
+def colours_apart(units: Sequence[Unit], palette: Sequence[Colour] = PALETTE) -> list[Colour]:
     """Each unit's own colour, unless a neighbour has it and the two would pass for one curve."""
-    colours = [colour_of(unit.id) for unit in units]
+    colours = [palette[(unit.id - 1) % len(palette)] for unit in units]
     leading = units[:MOST_APART]
     if not leading:
         return colours
@@ -39,15 +40,15 @@ def colours_apart(units: Sequence[Unit]) -> list[Colour]:
     side = CELLS + 3
     cells = (places.astype(int) + 1) @ [1, side]
     around = (side * np.arange(-1, 2)[:, None] + np.arange(-1, 2)).ravel()
-    near = np.zeros((side * side, len(PALETTE)), bool)  # whether a colour is in or beside a cell
+    near = np.zeros((side * side, len(palette)), bool)  # whether a colour is in or beside a cell
     ends = np.cumsum([len(unit.points) for unit in leading])
     for row, own in enumerate(np.split(cells, ends[:-1])):
         clashes = near[own].sum(axis=0)
-        choice = PALETTE.index(colours[row])
+        choice = palette.index(colours[row])
         if clashes[choice]:
-            choice = (choice + int(np.roll(clashes, -choice).argmin())) % len(PALETTE)
+            choice = (choice + int(np.roll(clashes, -choice).argmin())) % len(palette)
         near[own[:, None] + around, choice] = True
-        colours[row] = PALETTE[choice]
+        colours[row] = palette[choice]
     return colours
 
 

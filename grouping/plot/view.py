@@ -1,7 +1,7 @@
 """What the report shows of one image, and the three files that carry it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from grouping.core.records import Unit
 from grouping.io.rasters import write_jpeg
 from grouping.io.text import plain_row, to_json
+from grouping.plot.canvas import Canvas
 from grouping.plot.colours import Colour, colours_apart, css
 from grouping.plot.overlay import LARGEST, displayable, draw_overlay
 from grouping.plot.strokes import strokes, svg_path
@@ -26,6 +27,7 @@ class Layer:
     name: str
     colours: Sequence[Colour]  # one a unit
     legend: Mapping[str, Colour] = field(default_factory=dict)
+    about: str = ""  # its key, where the colours have no names
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,34 @@ class Marks:
 
 
 @dataclass(frozen=True)
+class Ring:
+    """A landmark, such as the optic disc. One of no radius is drawn as a cross."""
+
+    name: str
+    x: float
+    y: float
+    radius: float
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    form: str  # "rose", over half a turn; or "bars", from 0 to `end`
+    name: str
+    heights: np.ndarray
+    end: float = 180.0
+
+
+@dataclass(frozen=True)
 class View:
     image: np.ndarray
     units: Sequence[Unit]
     rows: Sequence[Mapping[str, Any]]  # the numbers shown for each unit
     layers: Sequence[Layer] = ()  # by default one, with a colour a unit
     marks: Sequence[Marks] = ()
+    rings: Sequence[Ring] = ()
+    charts: Sequence[Chart] = ()
+    canvas: Canvas | None = None  # on which the units are placed; marks are not
 
 
 def write_view(folder: Path, view: View) -> None:
@@ -72,6 +96,7 @@ def write_view(folder: Path, view: View) -> None:
                 "name": layer.name,
                 "colours": [css(colour) for colour in layer.colours[:MOST_CURVES]],
                 "legend": _legend(layer.legend),
+                "about": layer.about,
             }
             for layer in layers
         ],
@@ -83,6 +108,15 @@ def write_view(folder: Path, view: View) -> None:
             }
             for marks in view.marks
         ],
+        "rings": [plain_row(asdict(ring)) for ring in view.rings],
+        "charts": [
+            plain_row(vars(chart) | {"heights": None})
+            | {"heights": (chart.heights / chart.heights.max()).round(3)}
+            for chart in view.charts
+            if chart.heights.any()
+        ],
+        "origin": view.canvas.origin if view.canvas else [0, 0],
+        "scale": view.canvas.scale if view.canvas else 1,
     }
     (folder / "view.js").write_text(f"vgroupView({to_json(data)});\n", encoding="ascii")
 

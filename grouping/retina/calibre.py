@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import ndtr
 
+from grouping.curves.trees import Trees
 from grouping.retina.disc import Disc
 from grouping.retina.field import in_field
 from grouping.retina.lines import Lines
-from grouping.retina.measures import mean_width
 from grouping.retina.regions import ZONE_B, Sector
 from grouping.retina.scene import Scene
-from grouping.retina.trees import Trees
 
 ARTERY, VEIN = 0.88, 0.95  # a trunk's width over the root of its two branches' squared widths
 COUNTED = 6  # the widest vessels of each kind
@@ -61,7 +60,7 @@ def measure_calibres(lines: Lines, trees: Trees, kind: np.ndarray, scene: Scene)
     if not disc.measured:
         return Calibres(flags=("no calibres: they need the photograph or a mask of the disc",))
     met, width = _crossing(lines, disc, scene)
-    there = np.flatnonzero(np.isfinite(width))
+    there = np.flatnonzero(np.isfinite(width) & (kind != 0))
     there = there[np.argsort(-width[there], kind="stable")]
     met, width = met[:, there], width[there]
     counts = [round(float(met[:, kind[there] == sign].sum(1).mean())) for sign in (1, -1)]
@@ -112,7 +111,7 @@ def _crossing(lines: Lines, disc: Disc, scene: Scene) -> tuple[np.ndarray, np.nd
     leaves = ~in_field(scene.field, onward) & (away[tip] < ZONE_B[1])
     leaves &= np.maximum(runs.min(away), 1) < away[tip] - LAST_SEEN / 2
     met |= leaves & (np.arange(CIRCLES)[:, None] >= circle[tip])
-    return met, mean_width(lines, measured | leaves[runs.owner] & (away > last[runs.owner]))
+    return met, lines.mean_width(measured | leaves[runs.owner] & (away > last[runs.owner]))
 
 
 def _drawn(chance: np.ndarray, tree: np.ndarray) -> np.ndarray:

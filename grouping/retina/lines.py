@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grouping.core.runs import Runs
+from grouping.curves.centre_lines import CentreLines
 from grouping.curves.chains import Curves, string_curves
 from grouping.curves.labels import pixels_of_curves
 from grouping.curves.units import ranked
@@ -23,22 +24,13 @@ SWELLING = 0.75  # widths from a junction or a tip, within which a width is not 
 
 
 @dataclass(frozen=True)
-class Lines:
-    """Centre lines: a run a vessel, the most salient first, each from its upstream end."""
+class Lines(CentreLines):
+    """Vessels, each from its upstream end. They are `clear` away from junctions, gaps and tips."""
 
-    runs: Runs
-    # A row a point, about a pixel apart.
-    z: np.ndarray
-    width: np.ndarray
-    seen: np.ndarray
-    clear: np.ndarray  # away from junctions, gaps and tips, so that its width can be measured
     # A row a vessel.
     salience: np.ndarray
     confidence: np.ndarray  # of its weakest link
     artery: np.ndarray  # mean half log odds
-
-    def __len__(self) -> int:
-        return len(self.runs)
 
     @property
     def artery_chance(self) -> np.ndarray:

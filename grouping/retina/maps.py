@@ -11,6 +11,7 @@ from grouping.core.images import sample
 BACKGROUND_SHARE, BACKGROUND_LEVEL = 0.6, 0.06
 THICKEST = 0.1  # share of the shorter side; anything thicker is a field of view and no vessel
 LIKELY, POSSIBLE = 0.5, 0.15  # probabilities: a vessel, and a faint stretch of one
+OVERSHOOT = 0.5  # of its range: the most that resizing leaves a map below 0 or above its top
 ANCHOR = 0.3  # a faint stretch that touches no vessel counts if it reaches this somewhere
 SOLID = 0.5  # the least share of its convex hull that a disc or a field fills
 CREST = 0.65  # share of the highest neighbour; less makes faint stretches wider
@@ -27,8 +28,12 @@ def probabilities(image: np.ndarray) -> np.ndarray:
     low, high = float(image.min()), float(image.max())
     if low == high:
         return np.zeros(image.shape, np.uint8)
-    if low < 0:  # a network's logits
+    if low < 0 and _are_logits(image, low, high):
         image, low, high = np.tanh(image / np.float32(2)), -1, 1
+    elif low < 0:  # resizing overshoots at both ends
+        full = next((top for top in (1, 255) if high <= (1 + OVERSHOOT) * top), high)
+        high = full if full == 1 else min(high, full)
+        image, low = image.clip(0, high), 0
     elif image.dtype.kind == "f" and high <= 1:  # probabilities, which need not reach 1
         low, high = 0, 1
     elif _is_numbered(image, high - low):
@@ -37,6 +42,11 @@ def probabilities(image: np.ndarray) -> np.ndarray:
         image = image.astype(np.float32)
     levels = cv2.convertScaleAbs(image, alpha=255 / (high - low), beta=-255 * low / (high - low))
     return 255 - levels if np.median(sample(levels)) > 127 else levels
+
+
+def _are_logits(image: np.ndarray, low: float, high: float) -> bool:
+    """Their background lies well below 0, or their vessels do."""
+    return bool(low < -OVERSHOOT * high or np.median(sample(image)) < -0.02 * (high - low))
 
 
 def _is_numbered(image: np.ndarray, span: float) -> bool:

@@ -4,65 +4,48 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grouping.core.arrays import ratio
 from grouping.core.runs import Runs
+from grouping.curves.trees import Trees
 from grouping.retina.lines import Lines
-from grouping.retina.trees import Trees
 
-# Centre lines are smoothed over this many widths plus px to each side before their curvature is
-# taken. Less reads the steps of pixels as bends; more flattens real ones.
-SMOOTHING, SMOOTHING_PX = 0.75, 4
-STRAIGHT = 0.06  # radians over that span; a smaller turn does not start a new bend
+STRAIGHT = 0.06  # radians over the span of smoothing; a smaller turn does not start a new bend
 STRETCH = 0.1  # diameters of the field, over which the tortuosity of many vessels is judged
 # In widths of the parent: the stretch of each arm that a bifurcation is measured on.
 ARM_FROM, ARM_TO = 1.0, 5.0
-
-
-def mean_width(lines: Lines, where: np.ndarray | bool = True) -> np.ndarray:
-    """Each vessel's mean width along those of its points in `where` that are clear of junctions."""
-    weight = lines.runs.steps(lines.z) * (lines.clear & where)
-    return ratio(lines.runs.sum(weight * lines.width), lines.runs.sum(weight))
 
 
 @dataclass(frozen=True)
 class Course:
     """What is measured along the vessels, a row a point. Sums of these give every mean."""
 
-    step: np.ndarray  # px to the next point
     turn: np.ndarray  # radians, over...
     span: np.ndarray  # ...this many px; both are 0 too near an end to tell
     arc: np.ndarray  # px, of the stretch round the point that tortuosity is judged on...
     chord: np.ndarray  # ...and between that stretch's ends
-    half: np.ndarray  # points to each side, over which the line is smoothed
 
 
 def follow(lines: Lines, diameter: float) -> Course:
     """`diameter` is that of the field, in px."""
     runs = lines.runs
-    half = (SMOOTHING * runs.mean(lines.width) + SMOOTHING_PX).astype(np.intp)[runs.owner]
-    turn, span = _turning(runs, runs.smooth(runs.smooth(lines.z, half), half), half)
-    z = runs.smooth(lines.z, half // 2)
+    z = runs.smooth(lines.z, lines.half // 2)
     along, reach = runs.along(z), max(round(STRETCH * diameter / 2), 1)
     behind, ahead = runs.shifted(-reach), runs.shifted(reach)
     arc, chord = along[ahead] - along[behind], np.abs(z[ahead] - z[behind])
-    return Course(runs.steps(lines.z), turn, span, arc, chord, half)
+    return Course(*lines.turning(lines.half), arc, chord)
 
 
 def measure_vessels(lines: Lines, course: Course) -> dict[str, np.ndarray]:
     """Columns of `vessels.csv`."""
-    runs, steps = lines.runs, course.step
+    runs, steps = lines.runs, lines.steps
     length = runs.sum(steps)
     chord = np.abs(lines.z[runs.tips[1::2]] - lines.z[runs.tips[::2]])
-    twisting = _twisting(runs, runs.smooth(lines.z, course.half // 3), course.turn)
+    twisting = _twisting(runs, runs.smooth(lines.z, lines.half // 3), course.turn)
     return {
         "length_px": length,
-        "width_px": mean_width(lines),
-        # A vessel that comes back to within its own width has no chord to speak of.
-        "tortuosity": ratio(
-            length, chord * (chord > np.minimum(runs.mean(lines.width), length / 2))
-        ),
-        "curvature_per_px": ratio(
-            runs.sum(np.abs(course.turn) * steps), runs.sum(course.span * steps)
-        ),
+        "width_px": lines.mean_width(),
+        "tortuosity": lines.tortuosity(length, chord),
+        "curvature_per_px": lines.mean_curvature(course.turn, course.span),
         "tortuosity_density_per_px": ratio(twisting, length),
         "seen_share": ratio(runs.sum(steps * lines.seen), length),
     }
@@ -70,7 +53,7 @@ def measure_vessels(lines: Lines, course: Course) -> dict[str, np.ndarray]:
 
 def measure_parts(lines: Lines, course: Course, parts: np.ndarray) -> dict[str, np.ndarray]:
     """Length and means of some parts of the vessels, each a row of flags on their points."""
-    step, wide = course.step, course.step * lines.width**2
+    step, wide = lines.steps, lines.steps * lines.width**2
     columns = [
         *(step, step * lines.clear * lines.width, step * lines.clear),
         *(wide * course.arc, wide * course.chord, step * np.abs(course.turn), step * course.span),
@@ -108,17 +91,6 @@ def measure_forks(lines: Lines, trees: Trees) -> dict[str, np.ndarray]:
         "width_ratio": np.minimum(main, side) / np.maximum(main, side),
         "area_ratio": (main**2 + side**2) / trunk**2,
     }
-
-
-def ratio(over: np.ndarray, under: np.ndarray) -> np.ndarray:
-    return np.divide(over, under, out=np.full(len(over), np.nan), where=under > 0)
-
-
-def _turning(runs: Runs, z: np.ndarray, half: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The turn at each point and the length that it takes; both 0 too near an end to tell."""
-    before, after = z - z[runs.shifted(-half)], z[runs.shifted(half)] - z
-    inland = runs.room >= half
-    return np.angle(after * np.conj(before)) * inland, (np.abs(before) + np.abs(after)) / 2 * inland
 
 
 def _twisting(runs: Runs, z: np.ndarray, turn: np.ndarray) -> np.ndarray:

@@ -4,10 +4,9 @@ import cv2
 import numpy as np
 
 from grouping.core.records import as_xy
+from grouping.curves.trees import Crossings
 from grouping.retina.lines import Lines
 from grouping.retina.records import ARTERY, BOTH, UNKNOWN, VEIN
-from grouping.retina.tables import courses
-from grouping.retina.trees import Crossings
 
 LEAST_SINE = 0.35  # of a crossing's angle; the overlap of a shallower one is drawn no longer
 
@@ -24,7 +23,7 @@ def kind_image(
     image = mask * np.uint8(UNKNOWN)
     image.ravel()[pixels] = np.array([UNKNOWN, ARTERY, VEIN], np.uint8)[kind][vessel]
     mixed = kind[lines.runs.owner[crossings.rows]].prod(1) < 0
-    rows, course = crossings.rows[mixed], courses(lines, crossings.rows[mixed])
+    rows, course = crossings.rows[mixed], lines.courses(crossings.rows[mixed])
     sine = np.maximum(np.abs((course[:, :1] * np.conj(course[:, 1:])).imag), LEAST_SINE)
     sides = course * np.maximum(lines.width[rows[:, ::-1]] - 1, 0) / (2 * sine)
     corners = crossings.z[mixed, None] + sides @ np.array([[1, 1, -1, -1], [1, -1, -1, 1]])

@@ -1,6 +1,7 @@
 """`analyse`: the stages from a photograph or a mask to measured vessels, in order."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from grouping.core.choices import METHODS
 from grouping.core.errors import InputError
-from grouping.core.images import at, between
+from grouping.core.images import at, between, unmasked
 from grouping.core.options import one_of
 from grouping.core.records import with_unit
 from grouping.curves.labels import painted
@@ -29,7 +30,7 @@ from grouping.retina.remarks import flags_of, notes_of
 from grouping.retina.scene import Scene, read_scene
 from grouping.retina.summary import completed, summarise_landmarks, summarise_vessels
 from grouping.retina.tables import as_units, junction_rows, vessel_rows
-from grouping.retina.trees import assemble_trees, find_crossings
+from grouping.retina.trees import assemble_trees, find_crossings, with_kinds
 
 
 def analyse(
@@ -42,6 +43,7 @@ def analyse(
     model: Model | None = None,
     pixel_size_um: float | None = None,
     method: str | Method = "two-level",
+    kinds: Mapping[int, str] | None = None,
 ) -> Retina:
     """Find, group and measure the vessels of a fundus photograph, of a vessel mask, or of both.
 
@@ -60,6 +62,8 @@ def analyse(
         The side of a pixel, which adds columns in micrometres.
     method : {"two-level", "eigenvectors", "clustering"}
         The spectral step, as in `segment`.
+    kinds : dict, optional
+        Corrections: "artery", "vein" or "unknown", by a vessel's id. Its branches follow.
 
     Returns
     -------
@@ -82,10 +86,13 @@ def analyse(
     given = {"photograph": photo, "mask": mask, "artery/vein map": av, "disc mask": disc}
     method = method if isinstance(method, Method) else Method(name=method)
     one_of("method", method.name, METHODS)
+    fov = unmasked(photo) if fov is None else fov
     scene = read_scene(given | {"field mask": fov}, model)
-    retina = scene.original and _analyse_scene(scene.original, method)
-    if not (retina and _is_unedited(scene, retina)):
-        retina = _analyse_scene(scene, method)
+    retina = scene.original and _analyse_scene(scene.original, method, {})
+    if scene.original and retina and _is_unedited(scene, retina):
+        retina = _analyse_scene(scene.original, method, kinds) if kinds else retina
+    else:
+        retina = _analyse_scene(scene, method, kinds or {})
     return replace(
         retina,
         vessels=[with_unit(row, pixel_size_um) for row in retina.vessels],
@@ -101,7 +108,7 @@ def _is_unedited(scene: Scene, ours: Retina) -> bool:
     return same_kinds and np.array_equal(scene.mask, ours.mask)
 
 
-def _analyse_scene(scene: Scene, method: Method) -> Retina:
+def _analyse_scene(scene: Scene, method: Method, kinds: Mapping[int, str]) -> Retina:
     shape, diameter = scene.mask.shape, scene.diameter
     if not 0 < np.count_nonzero(scene.mask) <= faults.DENSEST * scene.mask.size:
         return _unusable(scene, "it is too dense" if scene.mask.any() else "no vessels were found")
@@ -122,8 +129,10 @@ def _analyse_scene(scene: Scene, method: Method) -> Retina:
     drawn = scene.mask.ravel()[pixels]  # pinholes were filled for tracing
     pixels, vessel = pixels[drawn], vessel[drawn]
     lines, trees = assemble_trees(lines, disc, network.unit, kinds_known=evidence is not None)
-    crossings = find_crossings(lines, trees, network.unit)
     kind = np.sign(lines.artery).astype(np.intp) * (evidence is not None)
+    if kinds:
+        lines, trees, kind = with_kinds(lines, trees, kind, kinds)
+    crossings = find_crossings(lines, trees, network.unit)
     labels = painted(shape, pixels, vessel + 1)
     mask = scene.mask if scene.source == "mask" else labels > 0  # our own specks are dropped
 
@@ -152,7 +161,6 @@ def _analyse_scene(scene: Scene, method: Method) -> Retina:
         disc=disc,
         fovea=None if scene.fovea is None else (scene.fovea.real, scene.fovea.imag),
         units=as_units(lines, rows),
-        widths=tuple(np.split(lines.width, lines.runs.offsets[1:-1])),
         vessels=rows,
         junctions=junction_rows(lines, trees, forks, crossings),
         regions=regions,
@@ -189,4 +197,4 @@ def _unusable(scene: Scene, fault: str) -> Retina:
     labels, trees = np.zeros((2, *mask.shape), np.int32)
     kinds, flags = mask * np.uint8(UNKNOWN), (f"not a usable {what}: {fault}",)
     images = mask, labels, trees, kinds, scene.field
-    return Retina(*images, None, None, (), (), [], [], [], {}, flags, (), None)
+    return Retina(*images, None, None, (), [], [], [], {}, flags, (), None)

@@ -39,7 +39,6 @@ class Retina:
     disc: Disc | None
     fovea: tuple[float, float] | None  # x and y
     units: tuple[Unit, ...]  # each vessel's centre line from its upstream end, in order of id
-    widths: tuple[np.ndarray, ...]  # px, at each point of those
     vessels: list[dict[str, Any]]  # the rows of `vessels.csv`
     junctions: list[dict[str, Any]]  # the rows of `junctions.csv`
     regions: list[dict[str, Any]]  # the rows of `regions.csv`
@@ -47,3 +46,8 @@ class Retina:
     flags: tuple[str, ...]  # reasons to look at the image
     notes: tuple[str, ...]  # why cells are blank that a user would expect to be
     graph: Grouping | None  # fragments and links; None if there are no vessels
+
+    @property
+    def widths(self) -> tuple[np.ndarray | None, ...]:
+        """In px, at each point of each of the `units`."""
+        return tuple(unit.widths for unit in self.units)

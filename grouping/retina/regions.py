@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from grouping.core.arrays import ratio
+from grouping.curves.trees import Trees
 from grouping.retina.field import in_field
 from grouping.retina.lines import Lines
-from grouping.retina.measures import Course, measure_parts, ratio
+from grouping.retina.measures import Course, measure_parts
 from grouping.retina.records import REGION_COLUMNS
 from grouping.retina.scene import Scene
 from grouping.retina.tables import rows_of
-from grouping.retina.trees import Trees
 
 # In radii of the disc from its centre: from half a diameter beyond its edge to one, and to two.
 ZONE_B, ZONE_C = (2.0, 3.0), (2.0, 5.0)

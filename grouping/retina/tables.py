@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from grouping.core.records import Unit, as_xy
+from grouping.core.records import Unit, as_xy, rows_of
+from grouping.curves.trees import Crossings, Trees
 from grouping.retina.lines import Lines
 from grouping.retina.records import JUNCTION_COLUMNS, KINDS, VESSEL_COLUMNS
-from grouping.retina.trees import Crossings, Trees
 
 
 def vessel_rows(
@@ -41,22 +41,13 @@ def junction_rows(
     forks = {"x": z.real, "y": z.imag, "kind": np.full(len(z), "bifurcation")}
     forks |= {"vessel_a": trees.parent[branch] + 1, "vessel_b": branch + 1}
 
-    z, rows = crossings.z, crossings.rows
-    one, other = courses(lines, rows).T
-    angle = np.degrees(np.abs(np.angle((one * np.conj(other)) ** 2)) / 2)
-    a, b = lines.runs.owner[rows].T + 1
+    z, angle = crossings.z, crossings.angles(lines)
+    a, b = lines.runs.owner[crossings.rows].T + 1
     crosses = {"x": z.real, "y": z.imag, "kind": np.full(len(z), "crossing"), "angle_deg": angle}
     return [
         *rows_of({**forks, **angles}, JUNCTION_COLUMNS),
         *rows_of(crosses | {"vessel_a": a, "vessel_b": b}, JUNCTION_COLUMNS),
     ]
-
-
-def courses(lines: Lines, rows: np.ndarray) -> np.ndarray:
-    """The direction of the lines at these rows, as unit vectors."""
-    span = (1.5 * lines.width + 2).astype(np.intp)
-    ahead, behind = (lines.z[lines.runs.shifted(way * span)[rows]] for way in (1, -1))
-    return np.exp(1j * np.angle(ahead - behind))
 
 
 def as_units(lines: Lines, rows: list[dict[str, Any]]) -> tuple[Unit, ...]:
@@ -72,13 +63,7 @@ def as_units(lines: Lines, rows: list[dict[str, Any]]) -> tuple[Unit, ...]:
             width=row["width_px"],
             confidence=row["confidence"],
             kind="line",
+            widths=lines.width[start:stop],
         )
         for row, salience, start, stop in zip(rows, lines.salience.tolist(), offsets, offsets[1:])
     )
-
-
-def rows_of(columns: Mapping[str, np.ndarray], names: tuple[str, ...]) -> list[dict[str, Any]]:
-    """Plain Python values in the order of `names`, with None for NaN and for a missing column."""
-    blank = np.full(len(columns["kind"]), None)
-    cells = zip(*(columns.get(name, blank).tolist() for name in names))
-    return [{n: None if v != v else v for n, v in zip(names, row)} for row in cells]

@@ -5,8 +5,10 @@ const images = DATA.rows.map((values, k) => {
   const { folder, error, flags, notes, ...cells } = row;
   cells.remarks = [error, flags, notes].filter(Boolean).join("; ");
   if (cells.status === "ok" && flags) cells.status = "flagged";
-  const searched = `${cells.source}\n${cells.status}\n${cells.remarks}`.toLowerCase();
-  return { cells, searched, link: DATA.links[k] };
+  if (cells.page) cells.source += `, page ${cells.page}`;
+  const searched = [cells.source, cells.status, cells.remarks, cells.review, cells.options].join("\n").toLowerCase();
+  const [link, fingerprint, corrections = [], pictured] = DATA.views[k] ?? [];
+  return { cells, searched, source: row.source, folder, link, fingerprint, corrections, pictured };
 });
 
 // The folders that all sources share say nothing, and would fill the column.
@@ -16,7 +18,7 @@ for (const { cells } of images) {
 }
 for (const { cells } of images) cells.source = cells.source.slice(shared.length) || cells.source;
 
-const leading = ["source", "status", "remarks", ...DATA.measures];
+const leading = ["source", "status", "remarks", ...DATA.measures.map((name) => inBestUnit(name, images))];
 const columns = [...new Set([...leading, ...DATA.columns])].filter((name) =>
   images.some((image) => shown(image.cells[name]) !== ""),
 );
@@ -25,7 +27,16 @@ byId("counts").textContent =
   `${images.length} ${images.length === 1 ? "image" : "images"}${shared && ` in ${shared}`}: ` +
   counted.filter(([, count]) => count).map(([status, count]) => `${count} ${status}`).join(", ");
 
-const viewer = new Viewer();
+const pictured = new Map(images.filter((image) => image.pictured).map((image) => [image.folder, image]));
+const address = new Address(show);
+const review = new Review(images, () => show(address.state));
+const table = new Table(images, columns, address, review);
+const viewer = new Viewer(address, review);
 window.vgroupView = (view) => viewer.receive(view);
-drawSpread(DATA.measures, images);
-new Table(images, columns, (image, listed) => viewer.open(image, listed));
+
+function show(state) {
+  table.show(state);
+  viewer.show(pictured.get(state.image), table.listed.filter((image) => image.pictured));
+  review.showCount();
+}
+show(address.state);

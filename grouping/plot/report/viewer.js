@@ -1,53 +1,72 @@
-// One image with its curves: zoom, layers, and the numbers of whatever is pointed at.
+// One image with its curves: layers, the numbers of what is pointed at, and its review.
 
-const SMALLEST_VIEW = 12; // image pixels across, at the deepest zoom
+const PAN = 0.15; // of the view, for a key
+const TIP_ROWS = 11; // a click shows the rest
+const KINDS = ["artery", "vein", "unknown"];
 
 class Viewer {
-  constructor() {
-    this.picture = byId("picture");
-    this.layer = null; // these choices carry over from image to image
-    this.hidden = new Set();
-    this.targets = new WeakMap();
-    byId("close").onclick = () => byId("viewer").close();
+  constructor(address, review) {
+    Object.assign(this, { address, review, picture: byId("picture") });
+    this.hidden = new Set(["colour"]); // these choices carry over from image to image
+    this.camera = new Camera(this.picture, { point: (e) => this.point(e), tap: (e) => this.tap(e) });
+    this.picture.onpointerleave = () => this.highlight(null);
+    const close = () => address.go({ image: "", unit: "" });
+    byId("close").onclick = close;
+    byId("viewer").oncancel = (event) => (event.preventDefault(), this.joining ? this.select(this.chosen) : close());
+    byId("viewer").onclose = () => this.image && close();
     byId("previous").onclick = () => this.step(-1);
     byId("next").onclick = () => this.step(1);
-    document.onkeydown = (event) => {
-      if (!byId("viewer").open || !this.box) return;
-      const act = {
-        ArrowLeft: () => this.step(-1),
-        ArrowRight: () => this.step(1),
-        "+": () => this.zoom(1 / 1.5),
-        "-": () => this.zoom(1.5),
-        0: () => this.fit(),
-      }[event.key];
-      if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
+    byId("closer").onclick = () => this.camera.zoom(1 / 1.5);
+    byId("farther").onclick = () => this.camera.zoom(1.5);
+    byId("fit").onclick = () => this.camera.fit();
+    byId("find").oninput = (event) => address.amend({ unit: event.target.value.trim() });
+    byId("rejection").onsubmit = (event) => {
       event.preventDefault();
-      act();
+      review.add(this.image, { action: "reject", value: byId("note").value.trim() });
     };
-    this.picture.ondblclick = () => this.fit();
-    this.picture.onpointermove = (event) => (event.buttons ? this.drag(event) : this.point(event));
-    this.picture.onpointerdown = (event) => {
-      this.held = this.placeOf(event);
-      this.point(event);
-    };
-    this.picture.onpointerleave = (event) => event.pointerType === "mouse" && this.highlight(null);
-    this.picture.onwheel = (event) => {
-      event.preventDefault();
-      const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
-      if (this.box) this.zoom(Math.exp(pixels / 400), this.placeOf(event));
-    };
+    document.onkeydown = (event) => this.press(event);
   }
 
-  open(image, images) {
+  press(event) {
+    const { camera } = this;
+    const typing = event.target.matches("input[type=text]");
+    const sideways = (way) => (camera.zoomed || event.shiftKey ? camera.pan(way * PAN, 0) : this.step(way));
+    const act = {
+      ArrowLeft: () => sideways(-1),
+      ArrowRight: () => sideways(1),
+      ArrowUp: () => camera.pan(0, -PAN),
+      ArrowDown: () => camera.pan(0, PAN),
+      p: () => this.step(-1),
+      n: () => this.step(1),
+      "+": () => camera.zoom(1 / 1.5),
+      "=": () => camera.zoom(1 / 1.5),
+      "-": () => camera.zoom(1.5),
+      0: () => camera.fit(),
+    }[event.key];
+    if (!this.image || !act || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    act();
+  }
+
+  show(image, images) {
+    const changed = image !== this.image;
     Object.assign(this, { image, images, place: images.indexOf(image) });
+    if (!image) return byId("viewer").close();
+    byId("previous").disabled = this.place <= 0;
+    byId("next").disabled = this.place === images.length - 1;
+    if (changed) this.open(image);
+    else if (this.drawing) this.update();
+  }
+
+  open(image) {
     const { source, status, remarks, ...facts } = image.cells;
     byId("title").textContent = source;
     byId("remarks").textContent = remarks;
+    byId("note").value = "";
     listFacts(byId("facts"), facts);
-    byId("previous").disabled = this.place === 0;
-    byId("next").disabled = this.place === images.length - 1;
-    byId("tip").hidden = true;
-    this.picture.replaceChildren();
+    Object.assign(this, { drawing: null, chosen: null, joining: false });
+    for (const id of ["picture", "layers", "charts", "decisions"]) byId(id).replaceChildren();
+    byId("tip").hidden = byId("chosen").hidden = true;
     if (!byId("viewer").open) byId("viewer").showModal();
 
     this.script = html("script", { src: `./${image.link}/view.js` });
@@ -60,130 +79,152 @@ class Viewer {
 
   step(by) {
     const image = this.images[this.place + by];
-    if (image) this.open(image, this.images);
+    if (image) this.address.amend({ image: image.folder, unit: "" });
   }
 
   receive(view) {
-    if (document.currentScript !== this.script) return; // the reader has moved on
+    if (document.currentScript !== this.script || !this.image) return; // the reader has moved on
     this.view = view;
-    const { width, height } = view;
-    const href = `./${this.image.link}/view.jpg`;
-    this.curves = view.curves.map((curve) => this.curve(curve));
-    this.backdrop = svg("image", { href, x: -0.5, y: -0.5, width, height, preserveAspectRatio: "none" });
-    const curves = svg("g", { id: "curves" });
-    for (const curve of this.curves) curves.prepend(curve); // the most salient on top
-    const marks = view.marks.map((set) => this.marks(set));
-    this.picture.replaceChildren(this.backdrop, curves, ...marks, svg("g", { id: "highlight" }));
-
-    const chosen = view.layers.find((layer) => layer.name === this.layer) ?? view.layers[0];
+    this.drawing = new Drawing(view, this.image.link);
+    const { groups } = this.drawing;
+    const overlays = ["pending", "selection", "highlight"].map((id) => svg("g", { id }));
+    this.picture.replaceChildren(...Object.values(groups), ...overlays);
+    const legends = Object.fromEntries(view.marks.map((set) => [set.name, legend(set.legend, true)]));
     byId("layers").replaceChildren(
-      this.toggle("image", this.backdrop),
-      this.toggle("curves", curves),
-      ...view.marks.flatMap((set, k) => [this.toggle(set.name, marks[k]), legend(set.legend, true)]),
-      ...(view.layers.length > 1 ? [html("p", {}, "Colour the curves by"), ...this.choices(chosen)] : []),
+      ...(view.layers.length > 1 ? view.layers.map((layer) => this.choice(layer)) : []),
+      html("div", { id: "key" }),
+      ...[...Object.keys(groups), "colour"].flatMap((name) => [this.toggle(name), legends[name] ?? ""]),
     );
+    byId("charts").replaceChildren(...(view.charts ?? []).map(chart));
     if (view.total > view.curves.length) {
       byId("remarks").append(` The first ${view.curves.length} of ${view.total} curves are shown.`);
     }
-    this.paint(chosen);
-    this.highlight(null);
-    this.fit();
+    this.camera.fit([view.width, view.height]);
+    this.update();
   }
 
-  curve({ seen, completed, surface, row }) {
-    const paths = Object.entries({ surface, target: seen + completed, seen, completed });
-    const drawn = paths.filter(([, d]) => d).map(([kind, d]) => svg("path", { class: kind, d }));
-    const group = svg("g", { class: "curve" }, ...drawn);
-    this.targets.set(group, row);
-    return group;
-  }
-
-  marks({ rows, legend }) {
-    const kinds = Object.keys(legend);
-    const dots = rows.map((row) => {
-      const d = `M${row.x} ${row.y}h0.001`; // a line's cap keeps its size on screen at any zoom
-      const shape = kinds.indexOf(row.kind) % 2 ? "mark" : "mark square";
-      const paths = [svg("path", { class: "casing", d }), svg("path", { d })];
-      const dot = svg("g", { class: shape, color: legend[row.kind] ?? "#fff" }, ...paths);
-      this.targets.set(dot, row);
-      return dot;
-    });
-    return svg("g", {}, ...dots);
-  }
-
-  toggle(name, element) {
+  toggle(name) {
     const box = html("input", { type: "checkbox", name });
     box.checked = !this.hidden.has(name);
     box.onchange = () => {
       this.hidden[box.checked ? "delete" : "add"](name);
-      element.style.display = box.checked ? "" : "none";
-      this.picture.classList.toggle("faded", !this.hidden.has("curves"));
+      if (name !== "colour") this.drawing.groups[name].style.display = box.checked ? "" : "none";
+      this.picture.classList.toggle("faded", this.hidden.has("colour") && !this.hidden.has("curves"));
     };
     box.onchange();
-    return html("label", {}, box, ` ${name}`);
+    return html("label", {}, box, name === "colour" ? " image in colour" : ` ${name}`);
   }
 
-  choices(chosen) {
-    return this.view.layers.flatMap((layer) => {
-      const button = html("input", { type: "radio", name: "layer", value: layer.name });
-      button.checked = layer === chosen;
-      button.onchange = () => this.paint(layer);
-      return [html("label", {}, button, ` ${layer.name}`), legend(layer.legend, false)];
+  choice({ name }) {
+    const radio = html("input", { type: "radio", name: "layer", value: name });
+    radio.onchange = () => this.address.amend({ layer: name });
+    return html("label", { class: "choice" }, radio, ` ${name}`);
+  }
+
+  // Bring all that the address or the review decides up to date.
+  update() {
+    const { layer: name, unit = "" } = this.address.state;
+    const layer = this.view.layers.find((one) => one.name === name) ?? this.view.layers[0];
+    for (const radio of document.getElementsByName("layer")) radio.checked = radio.value === layer.name;
+    byId("key").replaceChildren(legend(layer.legend, false), html("div", { class: "legend" }, layer.about ?? ""));
+    const decisions = this.review.of(this.image);
+    this.paint(layer, decisions.filter((one) => !one.applied));
+    byId("decisions").replaceChildren(
+      ...decisions.map((one) => html("li", {}, described(one), button("Undo", () => this.review.undo(this.image, one)))),
+    );
+    byId("rejection").hidden = !this.image.fingerprint;
+    byId("unreviewable").hidden = Boolean(this.image.fingerprint);
+
+    if (byId("find").value.trim() !== unit) byId("find").value = unit;
+    const target = this.drawing.curves.find(({ row }) => String(row.id) === unit);
+    byId("absent").hidden = !unit || Boolean(target);
+    if (target && target !== this.chosen?.target) {
+      const [line] = target.lines;
+      this.chosen = { target, x: line[0], y: line[1], found: true };
+      this.camera.frame(target.element.getBBox());
+    }
+    this.select(target ? this.chosen : null);
+  }
+
+  // Decisions that are yet to be applied show at once. Branches follow a vessel's kind.
+  paint(layer, pending) {
+    const { drawing } = this;
+    const said = (action) => new Map(pending.filter((one) => one.action === action).map((one) => [one.unit, one.value]));
+    const [kinds, removed] = [said("kind"), said("remove")];
+    const kindOf = (row) => row && (kinds.get(row.id) ?? kindOf(drawing.curves[row.parent - 1]?.row));
+    drawing.curves.forEach(({ element, row }, k) => {
+      element.setAttribute("color", (kinds.size && layer.legend[kindOf(row)]) || layer.colours[k]);
+      element.classList.toggle("removed", removed.has(row.id));
     });
+    byId("pending").replaceChildren(
+      ...pending.flatMap((one) => {
+        if (one.action === "part") return [drawing.dot(one, "mark square", "#f33")];
+        if (one.action !== "join") return [];
+        const [a, b] = [one, { x: one.other_x, y: one.other_y }].map((place) => drawing.placed(place));
+        return [svg("path", { class: "join", d: `M${a.x} ${a.y}L${b.x} ${b.y}` })];
+      }),
+    );
   }
 
-  paint(layer) {
-    this.layer = layer.name;
-    this.curves.forEach((curve, k) => curve.setAttribute("color", layer.colours[k]));
+  select(hit, joining = false) {
+    Object.assign(this, { chosen: hit, joining });
+    byId("chosen").hidden = !hit;
+    byId("selection").replaceChildren();
+    if (!hit) return;
+    const place = this.drawing.unplaced(hit);
+    byId("selection").append(hit.target.element.cloneNode(true), hit.found ? "" : this.drawing.dot(place, "mark", "#fff"));
+    listFacts(byId("numbers"), hit.target.row);
+    const decide = (action, more) => () => this.review.add(this.image, { action, unit: hit.target.row.id, ...more });
+    const actions =
+      this.image.cells.command === "vessels"
+        ? KINDS.map((value) => button(value, decide("kind", { value })))
+        : [
+            button("Remove", decide("remove", place)),
+            hit.found ? "" : button("Part here", decide("part", place)),
+            button("Join to…", () => this.select(hit, true)),
+          ];
+    const prompt = html("b", {}, "Click the other unit, on the side to keep. Esc cancels.");
+    byId("actions").replaceChildren(...(joining ? [prompt] : this.image.fingerprint ? actions : []));
+  }
+
+  // Where curves lie on each other, each tap takes the next.
+  tap(event) {
+    if (!this.drawing) return;
+    const [place, zoom] = [this.camera.placeOf(event), this.camera.scale];
+    const near = this.drawing.curvesNear(place, zoom).filter((hit) => !this.joining || hit.target !== this.chosen.target);
+    const tied = near.filter((hit) => hit.distance < near[0].distance + 2 / zoom);
+    const hit = tied[(tied.findIndex(({ target }) => target === this.chosen?.target) + 1) % tied.length];
+    if (this.joining && hit) {
+      const [one, other] = [this.chosen, hit].map((end) => ({ unit: end.target.row.id, ...this.drawing.unplaced(end) }));
+      return this.review.add(this.image, { action: "join", ...one, other: other.unit, other_x: other.x, other_y: other.y });
+    }
+    const junction = hit && this.drawing.markNear(hit, zoom);
+    this.chosen = hit && { ...hit, ...(junction && nearestOn(hit.target.lines, junction)) };
+    this.address.amend({ unit: hit?.target.row.id ?? "" });
+    if (event.pointerType !== "mouse") this.point(event);
   }
 
   point(event) {
-    const group = event.target.parentNode;
-    this.highlight(this.targets.has(group) ? group : null);
+    if (!this.drawing) return;
+    const [place, zoom] = [this.camera.placeOf(event), this.camera.scale];
+    this.highlight((this.drawing.markNear(place, zoom) ?? this.drawing.curvesNear(place, zoom)[0])?.target);
     const [tip, stage] = [byId("tip"), byId("stage").getBoundingClientRect()];
     const beside = (at, size, room) => Math.max(0, at + size + 20 < room ? at + 16 : at - size - 16);
     tip.style.left = `${beside(event.clientX - stage.left, tip.offsetWidth, stage.width)}px`;
     tip.style.top = `${beside(event.clientY - stage.top, tip.offsetHeight, stage.height)}px`;
   }
 
-  highlight(group) {
-    if (group && group === this.pointed) return;
-    this.pointed = group;
-    byId("highlight")?.replaceChildren(...(group ? [group.cloneNode(true)] : []));
-    this.picture.classList.toggle("pointing", Boolean(group));
-    byId("tip").hidden = !group;
-    if (group) listFacts(byId("tip"), this.targets.get(group));
+  highlight(target) {
+    if (target && target === this.pointed) return;
+    this.pointed = target;
+    byId("highlight")?.replaceChildren(...(target ? [target.element.cloneNode(true)] : []));
+    byId("tip").hidden = !target;
+    if (target) listFacts(byId("tip"), Object.fromEntries(Object.entries(target.row).slice(0, TIP_ROWS)));
   }
+}
 
-  placeOf(event) {
-    const toImage = this.picture.getScreenCTM().inverse();
-    return new DOMPoint(event.clientX, event.clientY).matrixTransform(toImage);
-  }
-
-  drag(event) {
-    if (!this.held || !this.box) return;
-    const [x, y, width, height] = this.box;
-    const place = this.placeOf(event);
-    this.show([x + this.held.x - place.x, y + this.held.y - place.y, width, height]);
-  }
-
-  zoom(factor, about) {
-    const [x, y, width, height] = this.box;
-    const centre = about ?? { x: x + width / 2, y: y + height / 2 };
-    const [side, whole] = [Math.max(width, height), Math.max(this.view.width, this.view.height)];
-    const by = Math.min(Math.max(factor, SMALLEST_VIEW / side), (2 * whole) / side);
-    this.show([centre.x + (x - centre.x) * by, centre.y + (y - centre.y) * by, width * by, height * by]);
-  }
-
-  fit() {
-    this.show([-0.5, -0.5, this.view.width, this.view.height]);
-  }
-
-  show(box) {
-    this.box = box;
-    this.picture.setAttribute("viewBox", box.join(" "));
-    this.picture.classList.toggle("magnified", this.picture.getScreenCTM().a > 4);
-  }
+function button(text, onclick) {
+  return Object.assign(html("button", { type: "button" }, text), { onclick });
 }
 
 // Marks differ in shape as well as in colour.
