@@ -15,16 +15,19 @@ from grouping.core.stack import Stack
 from grouping.curves.bodies import are_tapered, group_bodies
 from grouping.curves.doubts import doubts_about
 from grouping.curves.given import as_given, given_points
+from grouping.curves.outlines import firm_outlines, rows_as_outlines
 from grouping.curves.result import Result
 from grouping.curves.smoothness import regroup_smoothly
 from grouping.curves.units import Candidates, deblurred, measure_units, rank_units
 from grouping.graph.induced import cut_off, induce
+from grouping.graph.lettering import lettering
 from grouping.graph.linking import connect
-from grouping.graph.tuning import BODIES, INDUCED, TUNINGS
+from grouping.graph.tuning import BODIES, INDUCED, OUTLINES, TUNINGS
 from grouping.kernels import KernelFunction
 from grouping.lift.choose import lift
 from grouping.lift.depth import with_depths
 from grouping.lift.flat import Flat, flatten
+from grouping.lift.fragments import Fragments
 from grouping.lift.layer import Layer
 from grouping.lift.model import Model, checked_model
 from grouping.spectral.records import Grouping
@@ -187,11 +190,10 @@ def _group(layers: list[Layer], flat: Flat | None, options: Options) -> Result:
     flags = [flag for layer in layers for flag in layer.flags]
     layers = [layer for layer in layers if len(layer.fragments)]
     groupings, parts = [], []
-    for layer in layers:
-        for grouping in _groupings(layer, options):
-            groupings.append(grouping)
-            parts.append(measure_units(grouping, shape, sensitivity=options.sensitivity))
-            flags += doubts_about(parts[-1]) if layer.style == "learned" else ()
+    for grouping, style in _groupings(layers, options):
+        groupings.append(grouping)
+        parts.append(measure_units(grouping, shape, sensitivity=options.sensitivity))
+        flags += doubts_about(parts[-1]) if style == "learned" else ()
     if not parts:
         nothing = Points.of(np.zeros((0, 2)), [])
         return Result(np.zeros(shape, np.int32), (), "none", nothing, flags=tuple(flags))
@@ -207,26 +209,46 @@ def _group(layers: list[Layer], flat: Flat | None, options: Options) -> Result:
     return replace(result, layers=tuple(layers), options=options, blur=blur)
 
 
-def _groupings(layer: Layer, options: Options) -> Iterator[Grouping]:
-    """Connect and decompose a layer, after any contours that the ends of its lines induce."""
-    fragments, kernel, tuning = layer.fragments, options.kernel, TUNINGS[layer.style].given(options)
+def _groupings(layers: list[Layer], options: Options) -> Iterator[tuple[Grouping, str]]:
+    """Each with its style. Outlines, edges and rows of line ends share one graph."""
     if options.method != "two-level":
         from grouping.spectral.published import group_flat  # it would slow the default's start
 
-        yield from filter(
-            None, [group_flat(fragments, tuning, kernel, options.method, options.units)]
-        )
+        for layer in layers:
+            tuning, how = TUNINGS[layer.style].given(options), (options.method, options.units)
+            if flat := group_flat(layer.fragments, tuning, options.kernel, *how):
+                yield flat, layer.style
         return
-    graph = connect(fragments, tuning, kernel)
-    if are_tapered(graph):
+    outlines = [layer.fragments for layer in layers if layer.style == "outlines"]
+    for layer in (layer for layer in layers if layer.style != "outlines"):
+        grouping, edges = _grouped(layer, options)
+        outlines += [edges] if edges else []
+        yield from [(grouping, layer.style)] if grouping else []
+    if outlines:
+        graph = connect(Fragments.joined(outlines), OUTLINES.given(options), options.kernel)
+        yield decompose(graph), "outlines"
+
+
+def _grouped(layer: Layer, options: Options) -> tuple[Grouping | None, Fragments | None]:
+    """Connect and decompose a layer, but for what it hands to the outlines."""
+    fragments, kernel, tuning = layer.fragments, options.kernel, TUNINGS[layer.style].given(options)
+    graph, rows = connect(fragments, tuning, kernel), None
+    if layer.style == "edges" and fragments.kind == "edge":
+        firm, rest = firm_outlines(decompose(graph))
+        return decompose(connect(rest, tuning, kernel)) if rest else None, firm
+    tapered = are_tapered(graph)
+    if tuning.induces <= 1:
+        # The network takes text for ground.
+        text = lettering(fragments) if layer.style == "mask" else np.zeros(len(fragments), bool)
+        induced, hidden = induce(graph, text)
+        tapered &= 3 * len(hidden) < len(graph.loose_ends)  # ends in rows are cut off, and no tips
+        if not tapered:
+            graph = cut_off(graph, hidden, text)
+        if induced and not tapered:
+            rows = rows_as_outlines(decompose(connect(induced, INDUCED, kernel)), graph)
+    if tapered:
         bodies = replace(BODIES.given(options), least=tuning.least, faintest=tuning.faintest)
-        yield group_bodies(fragments, bodies, kernel)
-        return
-    if tuning.induces:
-        induced, hidden = induce(graph)
-        if len(induced):
-            graph = cut_off(graph, hidden)
-            yield decompose(connect(induced, INDUCED, kernel))
+        return group_bodies(fragments, bodies, kernel), None
     grouping = decompose(graph)
     grouping = regroup_smoothly(grouping, kernel) if tuning.smoothness else grouping
-    yield share_fragments(grouping) if grouping.fragments.kind == "line" else grouping
+    return share_fragments(grouping) if fragments.kind == "line" else grouping, rows

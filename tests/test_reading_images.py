@@ -144,9 +144,10 @@ def twelve_bit_jpeg(pixels):
 
 def lossless_ybr(pixels):
     stored = convert_color_space(pixels, "RGB", "YBR_FULL")
-    return imagecodecs.jpeg8_encode(
-        stored, lossless=True, colorspace="YCbCr", outcolorspace="YCbCr", subsampling="444"
-    )
+    data = bytes(imagecodecs.jpeg8_encode(stored, lossless=True))
+    # As a scanner writes it: its components are numbered, and no marker calls them RGB.
+    data = data.replace(b"R\x11\0G\x11\0B", b"\1\x11\0\2\x11\0\3", 1)
+    return data.replace(b"R\0G\0B", b"\1\0\2\0\3", 1).replace(b"Adobe", b"other", 1)
 
 
 YBR = {"PhotometricInterpretation": "YBR_FULL"}

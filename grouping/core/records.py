@@ -31,7 +31,8 @@ class Points:
     colour : (n, 3) array
         From 0 to 1.
     sign : (n,) array
-        For a line, +1 if bright and -1 if dark. For an edge, +1 if it is brighter toward θ + 90°.
+        For a line, +1 if bright and -1 if dark. For an edge, +1 if it is brighter toward θ + 90°,
+        and 0 if it is induced.
     depth : (n,) array
         In a stack, the slice, from 0 and with a fraction. Otherwise 0.
     """

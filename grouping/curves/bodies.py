@@ -8,6 +8,7 @@ import numpy as np
 from grouping.curves.chains import Curves, string_curves
 from grouping.graph.competition import rescored
 from grouping.graph.context import resolvent, walk_operator
+from grouping.graph.induced import CLEAR
 from grouping.graph.linking import connect
 from grouping.graph.records import Ends, Graph, Links
 from grouping.graph.tuning import Tuning
@@ -20,7 +21,6 @@ from grouping.spectral.records import Grouping
 from grouping.spectral.units import decompose
 
 TAPERED, MOST_TIPS = 0.1, 0.5  # the taper of a body's tip, and the share of tips that have it
-CLEAR = 0.6  # the strength of the lines that are judged so
 THINNEST_PX = 3.5  # in a thinner line, pixel steps look like taper
 LONGEST = 55.0  # widths of line for each two tips; a worm has about 11
 LEAST_BODIES = 3

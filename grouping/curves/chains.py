@@ -97,8 +97,8 @@ def string_curves(graph: Grouping) -> Curves:
     sharp = chains.of_links(graph.links.kind == LinkKind.CORNER, False)
     z[rows], width[rows], seen[rows] = onward.points(graph, leave[k], rank, sharp[k])
 
-    if fragments.kind == "induced":
-        seen[:] = False
+    if (induced := fragments.induced).any():  # with the corners and links that follow them
+        seen &= ~induced[fragments.runs.tips[entry]][pieces.owner // 3]
     runs = Runs(pieces.offsets[3 * chains.runs.offsets], chains.runs.closed)
     return Curves(runs, z, width, seen, point, chains)
 

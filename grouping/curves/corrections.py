@@ -141,8 +141,8 @@ def _joined(a: Unit, b: Unit, zoom: float) -> Unit:
             bridge = np.linspace(one[-1], other[-1], int(gap) + 2)[1:-1]
             along[name] = np.concatenate([one, bridge, other[::-1]])
     first = a if a.id < b.id else b
-    sums = {"salience": a.salience + b.salience, "confidence": min(a.confidence, b.confidence)}
-    return _remeasured(replace(first, **along, **sums))
+    along |= {"salience": a.salience + b.salience, "confidence": min(a.confidence, b.confidence)}
+    return _remeasured(replace(first, **along))
 
 
 def _remeasured(unit: Unit) -> Unit:

@@ -72,7 +72,8 @@ def measure_units(
     mass = chains.runs.sum(fragments.mass[chains.entry // 2])
     gaps = runs.sum((curves.seen & ~curves.seen[runs.shifted(1)]).astype(np.intp))
     broken = (gaps >= ILLUSORY_GAPS) & (unseen > ILLUSORY_SHARE * length)
-    illusory = runs.closed & {"edge": broken, "induced": True}.get(fragments.kind, False)
+    induced = runs.max(fragments.induced[curves.last_point])
+    illusory = runs.closed & (broken | induced) & (fragments.kind == "edge")
     return Candidates(
         xy=as_xy(curves.z),
         seen=curves.seen,
@@ -86,7 +87,7 @@ def measure_units(
         length=length,
         width=width if fragments.kind == "line" else np.full(len(runs), np.nan),
         confidence=graph.confidence[first],
-        kind=np.full(len(runs), fragments.kind),
+        kind=np.where(induced & ~runs.max(curves.seen), "induced", fragments.kind),
         illusory=illusory,
         kept=(mass >= graph.tuning.bar(width, runs.sum(own), sensitivity)) & (length > 0),
     )

@@ -33,7 +33,8 @@ def describe_ends(fragments: Fragments, tuning: Tuning, trails: Trails | None = 
     own = Trails(runs, points.z, tips, inward)
     trails = trails or own
     body = np.repeat(body_width(fragments), 2)
-    angle, curvature, span, ruled = _course(trails, body, grain, tuning)
+    induced = fragments.induced[tips]  # a few line ends tell no curvature
+    angle, curvature, span, ruled = _course(trails, body, grain, tuning, bending=~induced)
     angle = np.where(trails.length < POINT_PX, points.theta[tips] + (inward > 0) * np.pi, angle)
     width, taper = _width_and_taper(own.sample(points.width, TAPER_SPAN * body))
     near = tips + inward.astype(np.intp) * np.repeat(np.minimum(runs.sizes // 2, COLOUR_POINTS), 2)
@@ -53,12 +54,13 @@ def describe_ends(fragments: Fragments, tuning: Tuning, trails: Trails | None = 
         strength=mean(points.strength),
         length=own.length,
         ruled=ruled,
+        fading=(fragments.kind == "edge") & (fragments.junction < 0) & ~induced,
         grain=grain,
     )
 
 
 def _course(
-    trail: Trails, width: np.ndarray, grain: float, tuning: Tuning
+    trail: Trails, width: np.ndarray, grain: float, tuning: Tuning, bending: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     """Each end's angle and curvature, the px that the angle is fitted over, and `Ends.ruled`."""
     ruled, ruler = _ruled(trail, width, grain)
@@ -67,7 +69,7 @@ def _course(
         np.maximum(tuning.fit * width + tuning.fit_grains * grain, trusted), trail.length
     )
     far_span = np.minimum(2 * span, trail.length)
-    curvature = _curvature(trail.sample(trail.z, far_span), far_span, width, grain)
+    curvature = bending * _curvature(trail.sample(trail.z, far_span), far_span, width, grain)
     # A fitted line has the heading of its middle, which is half the span short of the end.
     angle = _heading(trail.sample(trail.z, span)) + tuning.curvature * curvature * span / 2
     return np.where(trusted > trail.length / 2, ruler, angle), curvature, span, ruled

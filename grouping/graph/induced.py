@@ -11,9 +11,10 @@ from grouping.core.runs import components, sum_by
 from grouping.graph.records import Graph
 from grouping.lift.fragments import Fragments
 
-NEIGHBOURS = 6  # of an end, among which those beside it in a row are sought
+NEIGHBOURS = 9  # of an end, among which those beside it in a row are sought
 SLENDER = 2.0  # widths; a shorter line has no clear direction
-PARALLEL = 0.2  # radians between the lines of a grating
+CLEAR = 0.6  # the strength of a line whose end is believed
+PARALLEL = 0.6  # radians between the ends of a grating's lines, which thinning bends
 WIDEST_FAN = 1.7  # radians between neighbouring spokes, which lets four make a cross
 ONE_HUB = 0.15  # how far the distances of two spokes from their hub differ, over their sum
 ACROSS = 0.3  # radians at least between the contour and its lines
@@ -21,22 +22,28 @@ BEND = 1.0  # radians at most from one end to the next, beyond the turn of their
 EVEN = 1.7  # the ratio of the spacings of the lines on the two sides, at most
 SPARSEST, SPARSEST_PX = 1.0, 12.0  # between neighbouring ends: lengths of their lines, plus px
 WORTH = 4.0  # spacings of contour that the end of a long line stands for
-LEAST_ENDS = 4  # in a row, besides its first and last; fewer line up by chance
+# Three ends will do if they head by turns this nearly opposite ways, on lines of so many spacings.
+ABUTTING, LONG = 0.995, 3.0
+LEAST_ENDS = 10  # in a row, where one between two others counts twice; fewer line up by chance
+MEETING = 3.3  # spacings, within which two rows meet
 CLEAR_WIDTHS, CLEAR_PX = 4.0, 2.0  # between ends any closer, the ink may be their own lines'
 SQUARE = 0.2  # the pull toward a contour straight across the line, against 1 for each neighbour
 IN_LINE, IN_LINE_RAD = 0.8, 0.03  # how far aside a line may come out again: in widths, plus angle
 
 
-def induce(graph: Graph) -> tuple[Fragments, np.ndarray]:
+def induce(graph: Graph, text: np.ndarray) -> tuple[Fragments, np.ndarray]:
     """A point for each line end that lies in a row of like ends; and the end that it comes from.
 
     An end is in a row if it has a neighbour to each side, about equally far from its line. The
-    point's tangent runs from one neighbour to the other.
+    point's tangent runs from one neighbour to the other. Fragments of `text` induce nothing.
     """
     ends, end = graph.ends, graph.loose_ends
     end = end[ends.length[end] > SLENDER * ends.width[end]]
+    end = end[~text[end // 2] & (ends.strength[end] > CLEAR)]
     z = (ends.z + ends.heading * ends.width / 2)[end]
-    a, b = _rows(z, graph, end) if len(end) >= LEAST_ENDS else (end[:0], end[:0])
+    a, b = _rows(z, graph, end) if len(end) > 2 else (end[:0], end[:0])
+    if len(np.union1d(a, b)) < graph.tuning.induces * len(end):
+        a, b = a[:0], b[:0]
     both, chord = np.concatenate([a, b]), np.tile(z[b] - z[a], 2)
     doubled = sum_by(both, np.exp(2j * np.angle(chord)), len(z))
     count = np.bincount(both, minlength=len(z))
@@ -70,8 +77,16 @@ def _rows(z: np.ndarray, graph: Graph, end: np.ndarray) -> tuple[np.ndarray, np.
     middle = np.flatnonzero(flanked)
     a = np.tile(middle, 2)
     b = near[a, np.concatenate([left[middle], right[middle]])]
-    row = components(len(z), a, b)
-    long = np.bincount(row, flanked)[row[a]] >= LEAST_ENDS
+    # Rows that meet count together, as the two sides of a corner do.
+    spacing = np.zeros(len(z))
+    spacing[a] = spacing[b] = np.abs(z[a] - z[b])
+    one, rank = np.nonzero(np.abs(offset) < MEETING * np.minimum(spacing[near], spacing[:, None]))
+    row = components(len(z), np.append(a, one), np.append(b, near[one, rank]))
+    abutting = np.bincount(a, (heading[a] * np.conj(heading[b])).real < -ABUTTING, len(z)) == 2
+    worth = (spacing > 0) + flanked * 1.0 + abutting * (length > LONG * spacing) * LEAST_ENDS
+    long = np.bincount(row, worth)[row[a]] >= LEAST_ENDS
+    # Where most ends are in long rows, the short ones are no accident either.
+    long |= 2 * len(np.union1d(a[long], b[long])) > len(z)
     return a[long], b[long]
 
 
@@ -100,8 +115,8 @@ def _flanks(
     return on_left.any(1) & on_right.any(1) & smooth & even, left, right
 
 
-def cut_off(graph: Graph, hidden: np.ndarray) -> Graph:
-    """The graph without the links from the `hidden` ends, unless they are in line."""
+def cut_off(graph: Graph, hidden: np.ndarray, text: np.ndarray) -> Graph:
+    """Without the links from the `hidden` ends that are out of line, or across gaps in `text`."""
     ends, links = graph.ends, graph.links
     stopped = np.zeros(len(ends.z), bool)
     stopped[hidden] = True
@@ -109,4 +124,5 @@ def cut_off(graph: Graph, hidden: np.ndarray) -> Graph:
     aside = np.abs((chord * np.conj(ends.heading[links.a])).imag)
     crooked = aside > IN_LINE * ends.width[links.a] + IN_LINE_RAD * np.abs(chord)
     stands = ~((stopped[links.a] | stopped[links.b]) & crooked)
+    stands &= graph.fragments.meet(links.a, links.b) | ~(text[links.a // 2] | text[links.b // 2])
     return replace(graph, belief=graph.belief * stands)

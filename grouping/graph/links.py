@@ -19,7 +19,7 @@ LEAP = 4.0  # the loss of a link that changes depth as fast as any line of the s
 TINY = 1e-9  # keeps logarithms finite
 
 # Where a link's path is looked at, for ink and for the inside of a shape.
-_FOR_INK, _FOR_INSIDE = np.linspace(0.05, 0.95, 8), np.linspace(0.02, 0.98, 25)
+_FOR_INK, _FOR_INSIDE = np.linspace(0.05, 0.95, 8), np.linspace(0.02, 0.98, 60)
 
 
 def propose_links(

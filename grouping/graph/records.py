@@ -28,6 +28,7 @@ class Ends:
     strength: np.ndarray
     length: np.ndarray  # of its fragment
     ruled: np.ndarray  # about the same if that is dead straight, and near 0 if not
+    fading: np.ndarray  # whether it is of an edge that just dies away, so that nothing hides it
     grain: float  # px, that of the fragments
 
     def paths(self, a: np.ndarray, b: np.ndarray, t: np.ndarray) -> np.ndarray:

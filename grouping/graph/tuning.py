@@ -1,7 +1,7 @@
 """How each kind of contour continues. Scores are log odds, and lengths are in widths."""
 
 from dataclasses import dataclass, replace
-from math import radians
+from math import inf, radians
 from typing import Self
 
 import numpy as np
@@ -49,7 +49,7 @@ class Tuning:
     tracing: float = 1.0  # the chance that the lift has not run from one curve into another
     least: float = 1.5  # widths of mass, below which a unit is a speck or clutter
     faintest: float = 0.0  # mass that it needs besides, for each px of its length
-    induces: bool = False  # whether the ends of these contours induce others across them
+    induces: float = inf  # the share of their ends that must be in rows, to induce contours there
 
     def bar(self, width: np.ndarray, seen: np.ndarray, sensitivity: float = 1.0) -> np.ndarray:
         """The mass that makes a unit of a curve of this width and `seen` length, in px."""
@@ -62,7 +62,7 @@ class Tuning:
 
 
 # Lines in a mask or a drawing. Close calls are left open, since they change with the resolution.
-LINES = Tuning(sharpness=1.1, support=0.62, induces=True)
+LINES = Tuning(sharpness=1.1, support=0.62, induces=0.0)
 
 # Tapered bodies, such as worms: they end where they narrow, and have no gaps.
 BODIES = Tuning(
@@ -98,6 +98,7 @@ LEARNED = Tuning(
     tracing=0.9,
     least=2.0,
     faintest=0.47,
+    induces=0.6,
 )
 
 # An edge has no width to set its reach: that comes from its length. A perfect link scores more
@@ -112,6 +113,7 @@ OUTLINES = Tuning(
     corner=2.0,
     gap=3.6,
     distance=0.5,
+    width=0.0,
     colour=0.0,
     context=0.0,
 )
@@ -138,7 +140,7 @@ INDUCED = replace(PATCHES, position_blur=0.1, angle_blur=0.2, gap=6.0, least=2.5
 # By the style of a layer.
 TUNINGS = {
     "mask": LINES,
-    "samples": replace(LINES, induces=False),
+    "samples": replace(LINES, induces=inf),
     "learned": LEARNED,
     "outlines": OUTLINES,
     "edges": EDGES,

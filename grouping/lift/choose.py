@@ -9,13 +9,14 @@ from grouping.core.images import grey_of, two_tone, unit_range
 from grouping.lift.drawing import Drawing, find_ink, has_plain_ground
 from grouping.lift.edges import gabor_edges, photograph_edges
 from grouping.lift.gradients import gradient_fragments
+from grouping.lift.grounds import find_grounds
 from grouping.lift.layer import Layer
 from grouping.lift.lines import line_fragments
-from grouping.lift.masks import fill_pinholes, traceable_borders
+from grouping.lift.masks import fill_pinholes, find_borders, traceable_borders
 from grouping.lift.model import Model
 from grouping.lift.network import shipped_network
 from grouping.lift.outlines import trace_outlines
-from grouping.lift.patches import find_patches, is_field
+from grouping.lift.patches import find_field, find_patches
 from grouping.lift.pyramid import find_strands
 from grouping.lift.scenes import odds_of_lines
 from grouping.lift.shapes import part_shapes
@@ -24,6 +25,8 @@ from grouping.lift.unseen import without_unseen
 
 SIGNS = {"lines": 0, "dark-lines": -1, "bright-lines": 1}
 BULKY = 0.04  # of the image's side: a line of this radius is tested for shading as shapes are
+WHOLE = 0.97  # of a picture; if its grounds cover less, the rest is a scene
+FIGURE = 3  # filled shapes, for which even a ground in a photograph is taken for paper
 CLOSE_CALL = 1.5  # odds of lines against a scene, either way, within which the choice is flagged
 
 
@@ -70,11 +73,18 @@ def _layers(image: np.ndarray, features: str, region: np.ndarray | None) -> list
     forced, inked = features == "mask", features in ("auto", "mask")
     binary = two_tone(image, region) if inked else None
     if binary and (layers := _drawing(image, Drawing(*binary), region, forced=forced)):
-        return layers
+        # Only a filled shape can be the ground of others.
+        if all(layer.style == "mask" for layer in layers):
+            return layers
+        return _on_grounds(unit_range(image), region, plain=True, forced=forced) or layers
     tones = unit_range(image)
-    plain = inked and not binary and (forced or has_plain_ground(tones, region))
-    if plain and (layers := _drawing(tones, find_ink(tones, region), region, forced=forced)):
-        return layers
+    if inked and not binary:
+        plain = forced or has_plain_ground(tones, region)
+        if layers := _on_grounds(tones, region, plain=plain, forced=forced):
+            return layers
+        ink = find_ink(tones, region, None) if plain else None
+        if ink and (layers := _drawing(tones, ink, region, forced=forced)):
+            return layers
     if features == "auto" or features in SIGNS:
         return [_lines_or_scene(tones, features, region)]
     if features == "edges":
@@ -107,25 +117,54 @@ def _lines_or_scene(tones: np.ndarray, features: str, region: np.ndarray | None)
     return Layer(name, "learned", line_fragments(strands, tones, region, sign), flags)
 
 
+def _on_grounds(
+    tones: np.ndarray, region: np.ndarray | None, *, plain: bool, forced: bool
+) -> list[Layer]:
+    """The marks on several grounds, or on one that is not `plain`; and the edges between."""
+    grounds = find_grounds(tones)
+    if grounds is None:
+        return []
+    whole, several = grounds.covered.mean() > WHOLE, grounds.borders.any()
+    if (plain and not several) or not (grounds.shapes >= FIGURE or (whole and grounds.quiet)):
+        return []
+    covered, rest = grounds.region(tones.shape), grounds.rest(tones.shape)
+    if region is not None:
+        covered, rest = covered & region, rest & region
+    if not covered.any():
+        return []
+    layers = _drawing(tones, find_ink(tones, covered, grounds), covered, forced=forced)
+    filled = any(layer.style == "outlines" for layer in layers)
+    if not layers or not (filled or grounds.quiet):
+        return []
+    if several or not whole:
+        layers.append(Layer("edges", "edges", photograph_edges(tones, rest), exact=True))
+    return layers
+
+
 def _drawing(
     image: np.ndarray, drawing: Drawing, region: np.ndarray | None, *, forced: bool
 ) -> list[Layer]:
-    """The layers of ink on a plain ground; none if the image turns out to be something else."""
+    """The patches, lines and shapes of the ink; none if it turns out to be something else."""
     drawing = drawing.within(region)
     faded = not forced and not drawing.bold and drawing.rough
     if faded or (borders := traceable_borders(drawing.ink)) is None:
         return []
-    if not forced and is_field(borders):
-        return [Layer("patches", "patches", find_patches(grey_of(unit_range(image)), region))]
+    patches = []
+    if not forced and (field := find_field(borders, drawing.ink.shape)) is not None:
+        field = field if region is None else field & region
+        marks = find_patches(grey_of(unit_range(image)), field)
+        patches, drawing = [Layer("patches", "patches", marks)], drawing.within(~field)
+        if not drawing.ink.any():
+            return patches
+        borders = find_borders(drawing.ink)
     shapes, lines, depth = part_shapes(fill_pinholes(drawing.ink, borders), borders)
     if not (forced or _is_drawn(drawing, shapes, lines, float(depth.max()))):
-        return []
-    layers = [
-        Layer("mask", "mask", drawn_lines(lines, depth, drawing), exact=drawing.tones is None)
-    ]
+        return patches
+    exact = drawing.tones is None
+    layers = [Layer("mask", "mask", drawn_lines(lines, depth, drawing), exact=exact)]
     if shapes is not None:
         layers.append(Layer("outlines", "outlines", trace_outlines(shapes, drawing), exact=True))
-    return layers
+    return layers + patches
 
 
 def _is_drawn(
@@ -136,4 +175,4 @@ def _is_drawn(
     if bulky is not None and not drawing.is_paint(bulky):
         return False
     filled = shapes is not None and np.count_nonzero(shapes) > np.count_nonzero(lines)
-    return bool(filled) or not drawing.rough
+    return bool(filled) or not (drawing.rough or drawing.glows)

@@ -1,4 +1,4 @@
-"""Tell ink from ground, in pictures whose ground is plain."""
+"""Tell ink from ground, in pictures whose grounds are plain."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -7,8 +7,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from grouping.core.images import blur, grey_of, reduced, sample, spread, square
+from grouping.core.images import at, blur, grey_of, reduced, sample, spread, square
 from grouping.core.records import Points
+from grouping.lift.grounds import Grounds
 
 # These are shares of the strongest ink's contrast.
 FAINTEST = 0.12  # fainter marks are stains or ringing
@@ -19,6 +20,7 @@ UNEVEN_ABOVE = 0.02  # of the ground, beyond its noise
 SHADED, MARKED = 0.06, 0.04  # how much paint may vary, and the share of it that varies twice so
 RIM_PX = 3  # of a shape, or its sharpest edge's blur if wider, which would pass for shading
 STAIN, NOISELESS = 0.04, 1e-3  # what a still fainter mark counts, if there is this much noise
+FLAT, PLATEAU = 0.9, 0.5  # of its highest neighbour, that this share of crisp ink reaches
 NOISE_MARGIN = 5.0  # standard deviations that ink stands above the noise
 OWN_NOISE = 1.5  # standard deviations by which an even tone may vary, since the noise is a guess
 BLUR_PX, BLUR_GAIN = 1.0, 3.5  # the blur, and the factor by which it cuts white noise
@@ -36,12 +38,26 @@ class Drawing:
     sign: int = 0  # +1 bright ink, -1 dark; 0 if it must be read off the tones
     tones: np.ndarray | None = None  # None for a two-tone image
     contrast: np.ndarray | None = None  # each pixel's distance from the ground
-    ground: float = 0.0  # its grey
+    ground: np.ndarray | None = None  # its grey, at any size
     noise: float = 0.0  # the standard deviation in `contrast`
     peak: float = 1.0  # the contrast of the strongest ink
 
     def within(self, region: np.ndarray | None) -> Self:
         return self if region is None else replace(self, ink=self.ink & region)
+
+    def sign_of(self, grey: np.ndarray, z: np.ndarray) -> np.ndarray:
+        """+1 where ink of this `grey` is brighter than the ground at `z`, and else -1."""
+        assert self.ground is not None
+        y, x = np.divide(self.ground.shape, self.ink.shape)
+        return np.where(grey < at(self.ground, x * z.real + 1j * y * z.imag), -1.0, 1.0)
+
+    @cached_property
+    def ramp(self) -> float:
+        """The px over which the sharpest edge rises."""
+        if self.contrast is None:
+            return 0.0
+        steepest = cv2.morphologyEx(self.contrast, cv2.MORPH_GRADIENT, square(1)).max() / 2
+        return self.peak / steepest if steepest else 0.0
 
     @cached_property
     def rough(self) -> bool:
@@ -60,6 +76,14 @@ class Drawing:
         return bool(missed and missed + dim > HALF_TONES * np.count_nonzero(ink))
 
     @property
+    def glows(self) -> bool:
+        """Whether the ink has noise and no sharp edge, as a microscope shows thin lines."""
+        if self.contrast is None or self.noise < NOISELESS * self.peak:
+            return False
+        ink = self.contrast[self.ink]
+        return bool(np.mean(ink > FLAT * cv2.dilate(self.contrast, square(1))[self.ink]) < PLATEAU)
+
+    @property
     def bold(self) -> bool:
         """Whether most of the ink has over half the contrast of the strongest."""
         if self.contrast is None:
@@ -71,15 +95,16 @@ class Drawing:
         """Whether each of the shapes has one tone inside, as things that are lit do not."""
         if self.contrast is None:
             return True
-        steepest = cv2.morphologyEx(self.contrast, cv2.MORPH_GRADIENT, square(1)).max() / 2
-        rim = max(RIM_PX, int(self.peak / steepest)) if steepest else RIM_PX
+        rim = max(RIM_PX, int(self.ramp))
         inside = cv2.erode(shapes.view(np.uint8), square(rim)).view(bool)
         if not inside.any():
             return True
         part = cv2.connectedComponents(inside.view(np.uint8))[1][inside] - 1
         contrast = self.contrast[inside]
         deviation = np.abs(contrast - (np.bincount(part, contrast) / np.bincount(part))[part])
-        usual = SHADED * contrast.mean() + OWN_NOISE * self.noise
+        assert self.ground is not None
+        light = np.std(self.ground) / (np.mean(self.ground) + FAINTEST)  # it falls on paint too
+        usual = (SHADED + min(light, SHADED)) * contrast.mean() + OWN_NOISE * self.noise
         return bool(
             np.sqrt(np.mean(deviation**2)) <= usual and (deviation > 2 * usual).mean() < MARKED
         )
@@ -108,21 +133,31 @@ def has_plain_ground(tones: np.ndarray, region: np.ndarray | None) -> bool:
     )
 
 
-def find_ink(tones: np.ndarray, region: np.ndarray | None = None) -> Drawing:
-    """Ink is what differs from the commonest tone by half as much as the strongest ink nearby."""
-    tones = _levelled(tones)
-    ground, noise = np.median(sample(tones, region)[::4], axis=0), _noise(tones, region)
-    if noise > SMOOTH_ABOVE * max(float(np.max(ground)), 1 - float(np.min(ground))):
+def find_ink(tones: np.ndarray, region: np.ndarray | None, grounds: Grounds | None) -> Drawing:
+    """Ink is what differs from its ground by half as much as the strongest ink nearby.
+
+    Without `grounds`, that is the commonest tone.
+    """
+    tones = tones if grounds else _levelled(tones)
+    usual, noise = np.median(sample(tones, region)[::4], axis=0), _noise(tones, region)
+    if noise > SMOOTH_ABOVE * max(float(np.max(usual)), 1 - float(np.min(usual))):
         tones, noise = blur(tones, BLUR_PX), noise / BLUR_GAIN
-    scalar, strips = (*np.broadcast_to(ground, 3).tolist(), 0), -(-tones.size // STRIP)
-    parts = np.array_split(tones, min(strips, len(tones)))
-    contrast = np.vstack([reduce(cv2.max, cv2.split(cv2.absdiff(part, scalar))) for part in parts])
+    if grounds:
+        low, high = grounds.bounds(tones.shape)
+        away, ground = np.maximum(low - tones, tones - high), grey_of(grounds.tone)
+        contrast = reduce(cv2.max, cv2.split(away), np.zeros(tones.shape[:2], np.float32))
+        contrast *= True if region is None else region
+    else:
+        scalar, strips = (*np.broadcast_to(usual, 3).tolist(), 0), -(-tones.size // STRIP)
+        parts = (cv2.absdiff(p, scalar) for p in np.array_split(tones, min(strips, len(tones))))
+        contrast = np.vstack([reduce(cv2.max, cv2.split(part)) for part in parts])
+        ground = np.full((1, 1), np.mean(usual))
     peak = float(contrast.max())
     floor = max(NOISE_MARGIN * noise, FAINTEST * peak)
     bar = cv2.dilate(contrast, square(NEARBY_PX))
     bar /= 2
     ink = contrast > np.maximum(bar, floor, out=bar)
-    return Drawing(ink, 0, tones, contrast, float(np.mean(ground)), noise, peak)
+    return Drawing(ink, 0, tones, contrast, ground, noise, peak)
 
 
 def _noise(tones: np.ndarray, region: np.ndarray | None) -> float:

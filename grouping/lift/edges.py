@@ -72,6 +72,6 @@ def _traced(
         width=np.ones(len(z)),
         strength=np.minimum(at(strength, z).astype(float), 1) ** POWER,
         colour=(colours_at(tones, ahead) + colours_at(tones, behind)) / 2,
-        sign=np.sign(at(grey, ahead) - at(grey, behind)).astype(float),
+        sign=np.where(at(grey, ahead) < at(grey, behind), -1.0, 1.0),
     )
     return replace(fragments, kind="edge", points=points, footprint=None)

@@ -4,7 +4,7 @@ Fragment f has two ends: 2f at its first point and 2f + 1 at its last, so `end ^
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
@@ -37,7 +37,7 @@ class Fragments:
     centre: np.ndarray  # of each junction
     source: np.ndarray  # for each point, its number in the footprint; -1 if it has none
     footprint: Footprint | None = None
-    inside: np.ndarray | None = None  # for outlines, the pixels well within their shapes
+    inside: np.ndarray | None = None  # for outlines, the pixels that no edge can pass over
     grain: float = 1.0  # px: the size of the errors of tracing, which grows with the resolution
 
     @classmethod
@@ -49,6 +49,23 @@ class Fragments:
             runs = Runs.of_sizes(np.ones(len(points), np.intp))
         free, source = np.full(2 * len(runs), -1), np.arange(len(points))
         return cls(kind, points, runs, free, np.zeros(0, complex), source, footprint)
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        """Edges, which have no footprint, as one set."""
+        before = np.cumsum([0, *(len(part.centre) for part in parts)])
+        insides = [part.inside for part in parts if part.inside is not None]
+        junction = [np.where(p.junction < 0, -1, p.junction + n) for p, n in zip(parts, before)]
+        return cls(
+            "edge",
+            points := Points.joined([part.points for part in parts]),
+            Runs.joined([part.runs for part in parts]),
+            np.concatenate(junction),
+            np.concatenate([part.centre for part in parts]),
+            np.arange(len(points)),
+            inside=reduce(np.maximum, insides) if insides else None,
+            grain=parts[0].grain,
+        )
 
     def __len__(self) -> int:
         return len(self.runs)
@@ -78,6 +95,11 @@ class Fragments:
     def traced(self) -> bool:
         """Whether these are stretches of curve, and not lone points that stand for some."""
         return self.kind in ("line", "edge")
+
+    @property
+    def induced(self) -> np.ndarray:
+        """For each point, whether it is of an edge that only the ends of lines show."""
+        return (self.points.sign == 0) & (self.kind == "edge")
 
     @cached_property
     def mass(self) -> np.ndarray:

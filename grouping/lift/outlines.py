@@ -5,13 +5,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from grouping.core.images import at, between, disc, grey_of
+from grouping.core.images import at, between, disc, grey_of, square, zoomed
 from grouping.core.records import Points, as_xy
 from grouping.lift.corners import corners, cut
 from grouping.lift.drawing import Drawing
 from grouping.lift.fragments import Fragments
 from grouping.lift.junctions import trim
-from grouping.lift.masks import find_borders
+from grouping.lift.masks import Borders, find_borders
 
 CORNER_SPAN = 1 / 70  # of an outline, over which a corner is judged; more rounds off small ones
 LEAST_SPAN_PX = 4
@@ -20,12 +20,29 @@ BLUNTEST = 0.4  # radians, the least turn of a corner...
 JAG_PX = 2.6  # ...and over the span, the turn that pixel steps can feign
 INSIDE_PX = 3  # a link between edges that runs deeper into a shape is buried in it
 DEEP_PX = 8  # inside an edge, where its blur has died away
+FINE_PX, MOST_PIXELS = 280, 1 << 22  # smaller outlines are traced enlarged, up to this size
 SHORTEST_PX = 8  # a shorter border is that of a speck or a pinhole
 
 
 def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
     """The outlines of the `shapes` among a drawing's ink, between ink and ground."""
     borders = find_borders(shapes)
+    zoom = min(int(FINE_PX / borders.runs.sizes.max()), int(np.sqrt(MOST_PIXELS / shapes.size)))
+    if zoom < 2 or drawing.contrast is None:
+        return _traced(shapes, borders, drawing)
+    # The tones of a small shape's edge tell more than its pixels do.
+    contrast = zoomed(drawing.contrast, zoom)
+    near = zoomed(cv2.dilate(shapes.view(np.uint8), square(1)).view(bool), zoom) > 0.5
+    ink = near & (2 * contrast > zoomed(cv2.dilate(drawing.contrast, square(2)), zoom))
+    tones = zoomed(drawing.tones, zoom)  # type: ignore[arg-type]
+    fine = _traced(
+        ink, find_borders(ink), replace(drawing, ink=ink, tones=tones, contrast=contrast)
+    )
+    inside = cv2.erode(shapes.view(np.uint8), disc(max(INSIDE_PX / zoom, 1.5)))
+    return replace(fine.rescaled((1 + 1j) / zoom), inside=inside, grain=1 / zoom)
+
+
+def _traced(shapes: np.ndarray, borders: Borders, drawing: Drawing) -> Fragments:
     long = (borders.runs.sizes >= SHORTEST_PX)[borders.runs.owner]
     runs, pixel = borders.runs.select(long)[0], borders.z[long]
     outward = 1j * np.exp(1j * runs.tangents(pixel, 2))
@@ -36,7 +53,7 @@ def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
 
     brighter = np.full(len(z), float(drawing.sign))
     if drawing.tones is not None:
-        brighter = np.sign(at(grey_of(drawing.tones), pixel) - drawing.ground)
+        brighter = drawing.sign_of(at(grey_of(drawing.tones), pixel), pixel)
     points = Points.of(as_xy(z), runs.tangents(z, 2), sign=-brighter, arc=runs.arcs(z))
     points = replace(points, strength=drawing.prominence(points))
 
@@ -48,9 +65,13 @@ def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
     fragments = replace(Fragments.apart("edge", points[order], runs), inside=inside)
     if not len(fragments):
         return fragments
-    span = span[order]
-    fragments = cut(fragments, corners(fragments, span, np.maximum(BLUNTEST, JAG_PX / span)))
-    return trim(fragments, fragments.runs.max(span[fragments.source])[:, None] / 2)
+    return at_corners(fragments, span[order])
+
+
+def at_corners(outlines: Fragments, span: np.ndarray) -> Fragments:
+    """Cut where they turn within `span` points, and without what the corners round off."""
+    outlines = cut(outlines, corners(outlines, span, np.maximum(BLUNTEST, JAG_PX / span)))
+    return trim(outlines, outlines.runs.max(span[outlines.source])[:, None] / 2)
 
 
 def _across(drawing: Drawing, pixel: np.ndarray, outward: np.ndarray) -> tuple[np.ndarray, float]:

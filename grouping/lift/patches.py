@@ -6,13 +6,15 @@ import cv2
 import numpy as np
 from scipy.spatial import cKDTree
 
-from grouping.core.images import blur, sample, square
+from grouping.core.images import at, blur, sample, square
 from grouping.core.records import Points, as_xy
 from grouping.lift.fragments import Footprint, Fragments
 from grouping.lift.masks import Borders
 
 FIELD = 20  # patches, at least
-LONGEST, ROUNDEST = 12.0, 2.0  # of a mark: its squared diagonal over its area
+LONGEST = 12.0  # of a mark: its squared diagonal over its area
+OBLONG = 0.45  # the least of its border's second moment that lies along one axis; a pac-man has 0.2
+APART = 4  # half lengths round each mark that belong to its field
 UNIFORM = 0.85  # the share of the ink that lies in patches of about the usual size...
 LONGER, SHORTER = 1.5, 2.5  # ...within these factors: a Gabor patch's side lobes are the shorter
 SHORTEST_PX = 4  # a shorter mark has no direction
@@ -66,15 +68,44 @@ def spaced(points: Points) -> Points:
     return replace(points, width=spacing, arc=spacing)
 
 
-def is_field(borders: Borders) -> bool:
-    """Whether the ink inside these borders is many short marks, of about one size."""
+def find_field(borders: Borders, shape: tuple[int, ...]) -> np.ndarray | None:
+    """Where the ink inside these borders is many short, straight marks of about one size."""
     runs, z = borders.runs, borders.z
     if len(runs) < FIELD:
-        return False
+        return None
+    middle, area = runs.mean(z), np.where(borders.area < 0, 0, borders.area + runs.sizes / 2 + 1)
+    offset = z - middle[runs.owner]
     length = np.hypot(*(runs.max(v) - runs.min(v) + 1 for v in (z.real, z.imag)))
-    area = np.where(borders.area < 0, 0, borders.area + runs.sizes / 2 + 1)
-    usual = np.median(np.repeat(length, runs.sizes))
     elongation = length**2 / (area + 1e-9)
-    marks = (length < LONGER * usual) & (length > usual / SHORTER) & (length > SHORTEST_PX)
-    marks &= (elongation < LONGEST) & (elongation > ROUNDEST)
-    return bool(marks.sum() >= FIELD and area[marks].sum() > UNIFORM * area.sum())
+    oblong = np.abs(runs.sum(offset**2)) > OBLONG * runs.sum(np.abs(offset) ** 2)
+    short = (elongation < LONGEST) & (length > SHORTEST_PX) & oblong
+    if short.sum() < FIELD:
+        return None
+    usual = np.median(np.repeat(length[short], runs.sizes[short]))
+    marks = short & (length < LONGER * usual) & (length > usual / SHORTER)
+
+    # On cells of half a mark's length, marks that are near each other run together.
+    cell = usual / 2
+    grid = np.zeros([int(side / cell) + 1 for side in shape], np.uint8)
+    grid[(middle[marks].imag / cell).astype(int), (middle[marks].real / cell).astype(int)] = 1
+    count, crowd = cv2.connectedComponents(cv2.dilate(grid, square(APART)))
+    home = crowd[(z.imag / cell).astype(int), (z.real / cell).astype(int)]
+    share, own = (area / runs.sizes)[runs.owner], marks[runs.owner]
+    # A frame or a caption lies only at the rim of a crowd.
+    inner = (
+        at(cv2.erode(crowd.astype(bool).view(np.uint8), square(APART - 1)), z / cell - 0.5 - 0.5j)
+        > 0
+    )
+    uniform = np.bincount(home, share * own, count) > UNIFORM * np.bincount(
+        home, share * inner, count
+    )
+    fields = uniform & (np.bincount(home[runs.offsets[:-1]], marks, count) >= FIELD)
+    fields[0] = False
+    if not fields.any():
+        return None
+    y, x = ((np.arange(side) / cell).astype(int) for side in shape)
+    field = fields[crowd][y[:, None], x].view(np.uint8)
+    others = [
+        borders.polygons[k] for k in np.flatnonzero((length > 2 * LONGER * usual) & (area > 0))
+    ]
+    return cv2.polylines(field, others, True, 0, 2 * NEARBY_PX).view(bool)

@@ -25,7 +25,7 @@ def drawn_lines(lines: np.ndarray, depth: np.ndarray, drawing: Drawing) -> Fragm
         colour = colours_at(drawing.tones, points.z)
         usual = runs.sum(colour * inked) / np.maximum(runs.sum(1 * inked), 1)
         colour = np.where(inked, colour, usual[runs.owner])
-        points = replace(points, colour=colour, sign=np.sign(colour.mean(1) - drawing.ground))
+        points = replace(points, colour=colour, sign=drawing.sign_of(colour.mean(1), points.z))
     # With its pinholes, the ink shows which line passes under another.
     footprint = replace(footprint, ink=drawing.ink.view(np.uint8), tones=drawing.tones)
     return replace(fragments, points=points, footprint=footprint)

@@ -41,8 +41,8 @@ def stages_of(result: Result) -> Stages:
         return Stages(
             "two-level", result.points[none], none, empty, none, 0, none, empty, empty[:, :0]
         )
-    parts = [(graph.fragments.kind, len(graph.decomposition.points)) for graph in result.graphs]
-    induced = np.concatenate([np.full(count, kind == "induced") for kind, count in parts])
+    parts = [(graph.fragments.kind, graph.decomposition.points) for graph in result.graphs]
+    induced = np.concatenate([(points.sign == 0) & (kind == "edge") for kind, points in parts])
     vectors = (
         sparse.csc_array(used.vectors)[:, :EIGENVALUES].toarray() / np.sqrt(used.mass)[:, None]
     )

@@ -1,0 +1,108 @@
+"""The grounds of a picture: stretches of even or gently changing tone that marks stand on.
+
+A slide has a title bar beside its paper, a figure has panels, and a print may lie on a desk.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from grouping.core.images import blur, reduced, resized_to, square
+
+PIXELS = 1 << 16  # at which grounds are sought
+EVEN, OVER_USUAL = 0.02, 3.0  # an even zone steps less than this, or than so many usual steps
+ROUGHEST = 0.1  # such a step; past it, even zones tell nothing
+SMALLEST, MOST = 0.03, 12  # of the picture, and in number
+OPEN = 0.3  # of its hull, that a ground at least leaves free
+MARK, LEAST_MARKS = 6, 2  # pixels of the least mark, and the marks that make a zone a ground
+RIM = 3  # pixels round a ground that are its own, though they are not even
+LIGHT = 1.0  # pixels over which its tone is averaged
+ALIKE = 0.06  # tones that differ less are one paper
+FILLED = 0.15  # the least contrast of an even mark, which is a filled shape
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """At a reduced size."""
+
+    tone: np.ndarray  # of the nearest ground at each pixel
+    covered: np.ndarray  # bool: the grounds and their marks
+    borders: np.ndarray  # bool: where one ground meets another
+    shapes: int  # filled marks
+    quiet: bool  # whether they are free of noise, as in a picture that a program drew
+
+    def bounds(self, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """The darkest and the brightest ground near each pixel; what lies between is no mark."""
+        low, high = (f(self.tone, square(RIM)) for f in (cv2.erode, cv2.dilate))
+        return cv2.resize(low, shape[1::-1]), cv2.resize(high, shape[1::-1])
+
+    def region(self, shape: tuple[int, ...]) -> np.ndarray:
+        return resized_to(self.covered, shape) > 0.5
+
+    def rest(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Where there may be edges that are no mark's."""
+        inner = cv2.erode(self.covered.view(np.uint8), square(RIM + 1)).view(bool)
+        return resized_to(self.borders | ~inner, shape) > 0.5
+
+
+def find_grounds(tones: np.ndarray) -> Grounds | None:
+    """None if the picture has no even zone that holds marks."""
+    stride = max(int(np.sqrt(tones.shape[0] * tones.shape[1] / PIXELS) / 2), 1)
+    small = reduced(np.ascontiguousarray(tones[::stride, ::stride]), PIXELS)[0]
+    steps = _largest(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, square(1)))
+    usual = float(np.quantile(steps[::3, ::3], 0.3))
+    if (bar := max(EVEN, OVER_USUAL * usual)) > ROUGHEST:
+        return None
+    even = cv2.morphologyEx((steps < bar).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
+    even &= steps < bar
+    _, zone, stats, _ = cv2.connectedComponentsWithStats(even, connectivity=4)
+    area = np.append(0, stats[1:, cv2.CC_STAT_AREA])
+    large = [k for k in np.argsort(-area)[:MOST] if area[k] > SMALLEST * zone.size / 2]
+    hulls = {k: hull for k in large if (hull := _hull(zone == k, steps, bar)) is not None}
+    if not hulls:
+        return None
+
+    owner = np.zeros_like(zone)
+    for k in sorted(hulls, key=lambda k: -np.count_nonzero(hulls[k])):
+        owner[hulls[k]] = k
+    bare = (zone == owner) & (owner > 0)
+    covered = cv2.dilate((owner > 0).view(np.uint8), square(RIM)).view(bool)
+    tone = _spread(small, bare)
+    # Paper that lines fence off is the same ground, in its own light.
+    apart = np.bincount(zone.ravel(), _largest(np.abs(small - tone)).ravel()) / np.maximum(area, 1)
+    held = np.bincount(zone[covered], minlength=len(area)) > area / 2
+    fenced = (apart < ALIKE) & (area > 0) & (np.bincount(zone[covered], minlength=len(area)) > 0)
+    if (fenced[zone] & ~bare).any():
+        covered |= cv2.dilate(fenced[zone].view(np.uint8), square(RIM)).view(bool)
+        tone = _spread(small, bare | fenced[zone])
+    borders = _largest(cv2.morphologyEx(tone, cv2.MORPH_GRADIENT, square(RIM + 1))) > 2 * ALIKE
+    shapes = np.count_nonzero(held & (apart > FILLED) & (area > MARK))
+    return Grounds(tone, covered, borders & covered, int(shapes), usual < EVEN / 10)
+
+
+def _largest(values: np.ndarray) -> np.ndarray:
+    return values if values.ndim == 2 else np.maximum.reduce(cv2.split(values))
+
+
+def _hull(zone: np.ndarray, steps: np.ndarray, bar: float) -> np.ndarray | None:
+    """The zone with its holes, if those are marks."""
+    outlines, _ = cv2.findContours(zone.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    hull = cv2.fillPoly(np.zeros(zone.shape, np.uint8), outlines, 1).view(bool)
+    holes = hull & ~zone
+    count, hole = cv2.connectedComponents(holes.view(np.uint8))
+    marks = np.bincount(hole[holes], steps[holes] > 3 * bar, count) > MARK
+    size = np.count_nonzero(hull)
+    free = np.count_nonzero(zone) > OPEN * size > OPEN * SMALLEST * zone.size
+    lone = marks.sum() == 1 and size > zone.size / 2
+    return hull if free and (marks.sum() >= LEAST_MARKS or lone) else None
+
+
+def _spread(tones: np.ndarray, bare: np.ndarray) -> np.ndarray:
+    """The tone of the `bare` pixels, carried under the marks and past the rims."""
+    weight = bare.astype(np.float32) if tones.ndim == 2 else cv2.merge([bare * np.float32(1)] * 3)
+    mean = blur(tones * weight, LIGHT) / (blur(weight, LIGHT) + np.float32(1e-9))
+    _, nearest = cv2.distanceTransformWithLabels(
+        (~bare).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return mean[bare][nearest - 1]
