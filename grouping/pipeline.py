@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,13 +16,14 @@ from grouping.core.stack import Stack
 from grouping.curves.bodies import are_tapered, group_bodies
 from grouping.curves.doubts import doubts_about
 from grouping.curves.given import as_given, given_points
-from grouping.curves.outlines import firm_outlines, rows_as_outlines
+from grouping.curves.outlines import completed_outlines, rows_as_outlines
 from grouping.curves.result import Result
 from grouping.curves.smoothness import regroup_smoothly
 from grouping.curves.units import Candidates, deblurred, measure_units, rank_units
 from grouping.graph.induced import cut_off, induce
 from grouping.graph.lettering import lettering
 from grouping.graph.linking import connect
+from grouping.graph.records import Graph
 from grouping.graph.tuning import BODIES, INDUCED, OUTLINES, TUNINGS
 from grouping.kernels import KernelFunction
 from grouping.lift.choose import lift
@@ -225,8 +227,11 @@ def _groupings(layers: list[Layer], options: Options) -> Iterator[tuple[Grouping
         outlines += [edges] if edges else []
         yield from [(grouping, layer.style)] if grouping else []
     if outlines:
-        graph = connect(Fragments.joined(outlines), OUTLINES.given(options), options.kernel)
-        yield decompose(graph), "outlines"
+        yield decompose(_linked_outlines(Fragments.joined(outlines), options)), "outlines"
+
+
+def _linked_outlines(outlines: Fragments, options: Options) -> Graph:
+    return connect(outlines, OUTLINES.given(options), options.kernel)
 
 
 def _grouped(layer: Layer, options: Options) -> tuple[Grouping | None, Fragments | None]:
@@ -234,21 +239,19 @@ def _grouped(layer: Layer, options: Options) -> tuple[Grouping | None, Fragments
     fragments, kernel, tuning = layer.fragments, options.kernel, TUNINGS[layer.style].given(options)
     graph, rows = connect(fragments, tuning, kernel), None
     if layer.style == "edges" and fragments.kind == "edge":
-        firm, rest = firm_outlines(decompose(graph))
-        return decompose(connect(rest, tuning, kernel)) if rest else None, firm
-    tapered = are_tapered(graph)
-    if tuning.induces <= 1:
-        # The network takes text for ground.
-        text = lettering(fragments) if layer.style == "mask" else np.zeros(len(fragments), bool)
-        induced, hidden = induce(graph, text)
-        tapered &= 3 * len(hidden) < len(graph.loose_ends)  # ends in rows are cut off, and no tips
-        if not tapered:
-            graph = cut_off(graph, hidden, text)
-        if induced and not tapered:
-            rows = rows_as_outlines(decompose(connect(induced, INDUCED, kernel)), graph)
-    if tapered:
+        grouping = decompose(graph)
+        if not (parted := completed_outlines(grouping, partial(_linked_outlines, options=options))):
+            return grouping, None
+        return decompose(connect(parted[1], tuning, kernel)) if parted[1] else None, parted[0]
+    # The network takes text for ground.
+    text = lettering(fragments) if layer.style == "mask" else np.zeros(len(fragments), bool)
+    induced, hidden = induce(graph, text)
+    if are_tapered(graph, hidden):
         bodies = replace(BODIES.given(options), least=tuning.least, faintest=tuning.faintest)
         return group_bodies(fragments, bodies, kernel), None
+    graph = cut_off(graph, hidden, text)
+    if induced:
+        rows = rows_as_outlines(decompose(connect(induced, INDUCED, kernel)), graph)
     grouping = decompose(graph)
     grouping = regroup_smoothly(grouping, kernel) if tuning.smoothness else grouping
     return share_fragments(grouping) if fragments.kind == "line" else grouping, rows

@@ -49,14 +49,18 @@ def test_the_example_in_the_help_is_accepted(name):
 
 def test_the_gallery_shows_a_picture_for_every_demo(gallery):
     out, _ = gallery
-    pictures = re.findall(r'<img src="([^"]+)"', (out / "gallery.html").read_text("utf-8"))
-    assert [name.split(".")[0] for name in pictures] == list(DEMOS)
-    assert all(np.array(Image.open(out / name).convert("L")).std() > 10 for name in pictures)
+    sections = (out / "gallery.html").read_text("utf-8").split("<section")[1:]
+    pictures = [set(re.findall(r'<img src="([^"]+)"', section)) for section in sections]
+    assert all(f"{name}.png" in own for name, own in zip(DEMOS, pictures, strict=True))
+    assert all(
+        np.array(Image.open(out / n).convert("L")).std() > 10 for n in set().union(*pictures)
+    )
+    assert "<b>Percept</b> <span>" in sections[0]
 
 
 def test_the_demos_find_what_people_see(gallery):
     _, findings = gallery
-    for name in ("kanizsa-triangle", "kanizsa-square", "ehrenstein"):
+    for name in ("kanizsa-triangle", "kanizsa-square", "kanizsa-crowd", "varin", "ehrenstein"):
         assert "an illusory figure" in findings[name]
     assert "of 4 is a closed curve" in findings["kanizsa-control"]
     assert "100% completed" in findings["abutting-grating"] and "of 6" in findings["crossing"]

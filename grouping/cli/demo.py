@@ -28,6 +28,8 @@ _HELP = {
     "mixed": (None, "Make every other inducer light, on grey."),
     "outline": (None, "Add a drawn polygon behind the figure."),
     "control": (None, "Turn the inducers away."),
+    "arcs": ("N", "Draw each inducer as so many concentric arcs."),
+    "crowd": ("N", "Number of other inducers, which face at random."),
     "seed": ("N", "Seed of the noise, and of the layout where that is random."),
     "lines": ("N", "Number of spokes."),
     "radius": ("RATIO", "Radius of the disc, over the side of the image."),

@@ -4,11 +4,11 @@ Worms or larvae that lie end to end continue each other perfectly. Only their nu
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from grouping.curves.chains import Curves, string_curves
 from grouping.graph.competition import rescored
 from grouping.graph.context import resolvent, walk_operator
-from grouping.graph.induced import CLEAR
 from grouping.graph.linking import connect
 from grouping.graph.records import Ends, Graph, Links
 from grouping.graph.tuning import Tuning
@@ -21,6 +21,7 @@ from grouping.spectral.records import Grouping
 from grouping.spectral.units import decompose
 
 TAPERED, MOST_TIPS = 0.1, 0.5  # the taper of a body's tip, and the share of tips that have it
+CLEAR = 0.6  # the strength of the lines that are judged so
 THINNEST_PX = 3.5  # in a thinner line, pixel steps look like taper
 LONGEST = 55.0  # widths of line for each two tips; a worm has about 11
 LEAST_BODIES = 3
@@ -31,12 +32,16 @@ MISFIT = 8.0  # the most that a length counts against a body, in log odds
 PERSISTENCE = 0.98  # of the walks that measure length
 
 
-def are_tapered(graph: Graph) -> bool:
-    """Whether the lines are short, and most of their free ends narrow to a tip."""
+def are_tapered(graph: Graph, in_rows: ArrayLike = ()) -> bool:
+    """Whether the lines are short, and most of their free ends narrow to a tip.
+
+    Ends `in_rows` are more likely cut off, and must narrow more to count.
+    """
     ends, tips = graph.ends, graph.loose_ends
     clear = ends.strength > CLEAR
     tips = tips[clear[tips]]
-    tapered = ((ends.taper[tips] > TAPERED) & (ends.width[tips] > THINNEST_PX)).sum()
+    least = np.where(np.isin(tips, in_rows), 2.5 * TAPERED, TAPERED)
+    tapered = ((ends.taper[tips] > least) & (ends.width[tips] > THINNEST_PX)).sum()
     short = (ends.length / ends.width)[clear].sum() < LONGEST * tapered
     return bool(tapered >= max(2 * LEAST_BODIES, MOST_TIPS * len(tips)) and short)
 

@@ -47,6 +47,7 @@ class Geometry:
         )
         length, (turn, span) = runs.sum(self.steps), lines.turning(self.half)
         curvature = lines.mean_curvature(turn, span)
+        inland = runs.closed[runs.owner] | (runs.room >= 2 * self.half)  # tips hook
         z = lines.z - lines.z[first][runs.owner]
         area = np.abs(runs.sum((np.conj(z) * z[runs.shifted(1)]).imag)) / 2
         return {
@@ -56,7 +57,9 @@ class Geometry:
             "tortuosity": lines.tortuosity(length, chord),
             "orientation_deg": _orientation(runs.sum(self.directors), runs.sum(lines.steps)),
             "curvature_per_{}": curvature,
-            "max_curvature_per_{}": np.fmax.reduceat(ratio(np.abs(turn), span), first),
+            "max_curvature_per_{}": np.fmax(
+                np.fmax.reduceat(ratio(np.abs(turn), span * inland), first), curvature
+            ),
             "area_{}2": np.where(runs.closed, area, np.nan),
         }
 

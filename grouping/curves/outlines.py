@@ -3,6 +3,7 @@
 In that form each can continue the others, and the outlines of filled shapes.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import cv2
@@ -10,8 +11,8 @@ import numpy as np
 
 from grouping.core.images import square
 from grouping.core.records import Points, as_xy
-from grouping.core.runs import best_pairs, neighbour_tree
-from grouping.curves.chains import string_curves
+from grouping.core.runs import Runs, best_pairs, neighbour_tree
+from grouping.curves.chains import Curves, string_curves
 from grouping.graph.induced import MEETING
 from grouping.graph.records import Graph
 from grouping.lift.corners import corners, cut
@@ -21,7 +22,8 @@ from grouping.lift.outlines import CORNER_SPAN, at_corners
 from grouping.lift.strands import Strands
 from grouping.spectral.records import Grouping
 
-FIRM, FIRM_PX = 0.3, 30  # the strength and the length of an edge that is taken for an outline
+FIRM, FIRM_PX = 0.15, 30  # the strength and the length of an edge that is taken for an outline
+CONVINCING = 2.6  # the score of a link across a gap, for which a photograph's edges become outlines
 ROUNDED_PX = 8  # over which a photograph's edges round a corner off
 CORNER, ROW_SPAN = 0.8, 2.2  # radians over this many spacings to each side, in an open row
 LEEWAY = 0.15  # of its length, by which a row may stop even farther short of a corner
@@ -63,24 +65,37 @@ def _unbroken(lines: Graph) -> np.ndarray | None:
     return ink > cv2.dilate(tips, square(int(np.median(lines.ends.width[ends])) + 3))
 
 
-def firm_outlines(edges: Grouping) -> tuple[Fragments, Fragments]:
-    """The long, clear curves among a photograph's edges, cut at their corners; and the rest."""
+def completed_outlines(
+    edges: Grouping, link: Callable[[Fragments], Graph]
+) -> tuple[Fragments, Fragments] | None:
+    """The curves that `link` continues across a gap, as outlines; and the other fragments."""
     curves, fragments = string_curves(edges), edges.fragments
-    runs, points = curves.runs, fragments.points[curves.last_point]
-    rows, firm = runs.stretches(runs.smooth(points.strength * curves.seen, 2 * ROUNDED_PX) > FIRM)
-    long = (firm.sizes >= FIRM_PX)[firm.owner]
-    rows, firm = rows[long], firm.select(long)[0]
+    strength = fragments.points.strength[curves.last_point] * curves.seen
+    rows, runs = curves.runs.stretches(curves.runs.smooth(strength, 2 * ROUNDED_PX) > FIRM)
+    firm = (runs.sizes >= FIRM_PX)[runs.owner]
+    if not firm.any():
+        return None
+    graph = link(_as_outlines(curves, fragments, rows[firm], runs.select(firm)[0]))
+    links, z = graph.links, graph.ends.z
+    across = (np.abs(z[links.a] - z[links.b]) > 3 * ROUNDED_PX) & (graph.belief > 0.5)
+    links = links[across & (links.score > CONVINCING)]
+    joined = graph.fragments.source[graph.fragments.runs.tips[np.append(links.a, links.b)]]
+    firm &= np.isin(curves.runs.owner[rows], curves.runs.owner[rows[firm][joined]])
+    if not firm.any():
+        return None
     taken = np.zeros(len(fragments.points) + 1)  # the last slot takes the links' points
-    taken[curves.point[rows]] = 1
+    taken[curves.point[rows[firm]]] = 1
     rest = fragments.select((fragments.runs.mean(taken[:-1]) < 0.5)[fragments.runs.owner])
-    outlines = Fragments.apart("edge", replace(points[rows], xy=as_xy(curves.z[rows])), firm)
-    if not len(rows):
-        return outlines, rest
-    points, rounded = outlines.points, ROUNDED_PX * outlines.points.width
-    outlines = replace(outlines, points=replace(points, arc=firm.arcs(points.z)))
+    return _as_outlines(curves, fragments, rows[firm], runs.select(firm)[0]), rest
+
+
+def _as_outlines(curves: Curves, edges: Fragments, rows: np.ndarray, runs: Runs) -> Fragments:
+    z, points = curves.z[rows], edges.points[curves.last_point[rows]]
+    outlines = Fragments.apart("edge", replace(points, xy=as_xy(z), arc=runs.arcs(z)), runs)
+    rounded = ROUNDED_PX * points.width
     outlines = _with_stops(_with_corners(outlines, 2 * rounded), rounded)
-    span = np.maximum(firm.sizes[firm.owner] * CORNER_SPAN, rounded).astype(np.intp)
-    return at_corners(outlines, span), rest
+    span = np.maximum(runs.sizes[runs.owner] * CORNER_SPAN, ROUNDED_PX)
+    return at_corners(outlines, span.astype(np.intp))
 
 
 def _with_corners(edges: Fragments, reach: np.ndarray) -> Fragments:

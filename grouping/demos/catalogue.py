@@ -58,6 +58,23 @@ _DEMOS = (
         {"sides": 4, "control": True},
     ),
     Demo(
+        "kanizsa-crowd",
+        "Kanizsa figure in a crowd",
+        "Among inducers that face at random, people see the one square that four of them bound.",
+        "stimuli.kanizsa",
+        "--sides 3 --seed 2",
+        {"sides": 4, "crowd": 40, "turn": 20.0},
+        top=5,
+    ),
+    Demo(
+        "varin",
+        "Varin figure",
+        "People see a square in front of four sets of rings, though only line ends bound it.",
+        "stimuli.kanizsa",
+        "--sides 3 --arcs 7",
+        {"sides": 4, "arcs": 5, "support": 0.6},
+    ),
+    Demo(
         "ehrenstein",
         "Ehrenstein disc",
         "People see a disc that covers the hub. Its rim runs across the ends of the lines.",
@@ -84,7 +101,7 @@ _DEMOS = (
     Demo(
         "dash-path",
         "Path of dashes",
-        "The same path stands out when its elements are short dashes.",
+        "A path also stands out when its elements are short dashes.",
         "stimuli.dash_path",
         "--foil",
         {"bend": 25.0, "seed": 1},

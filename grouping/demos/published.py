@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 import grouping
 from grouping import stimuli
@@ -24,14 +25,13 @@ VESSELS, VESSEL_REACH_PX = 3, 25.0
 ON_FIGURE_PX = 3.0
 
 
-def draw_published(path: Path) -> str:
+def published_figure() -> tuple[Figure, str]:
     """Write the figure, and say what the eigenvectors gave."""
     figure, (top, bottom) = style.panels(
         2, 4, "The published methods, on the affinity of all points"
     )
     finding = f"{_kanizsa(top)}; {_vessels(bottom)}."
-    style.save(figure, path)
-    return finding
+    return figure, finding
 
 
 def _kanizsa(panels: np.ndarray) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
@@ -21,7 +22,7 @@ from grouping.retina.regions import ZONE_B
 SIDE = 800  # px; more than a panel shows, and takes longer
 
 
-def draw_retina_demo(out_dir: Path) -> Path:
+def retina_figure() -> Figure:
     """A fundus photograph becomes single vessels, trees, arteries and veins."""
     photo = resized(read_image(Path(str(files("skimage.data") / "retina.jpg"))), (SIDE, SIDE))
     retina = analyse(photo)
@@ -50,9 +51,7 @@ def draw_retina_demo(out_dir: Path) -> Path:
         axes[0, 2].plot(*retina.fovea, "+", color="white", markersize=9)
     handles = [Line2D([], [], color=css(colour)) for colour in kinds.legend.values()]
     axes[0, 3].legend(handles, kinds.legend, fontsize=8, frameon=False, labelcolor="white", loc=4)
-    path = Path(out_dir) / "retina.png"
-    style.save(figure, path)
-    return path
+    return figure
 
 
 def _draw_vessels(panel: Axes, retina: Retina, layer: Layer) -> None:

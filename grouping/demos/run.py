@@ -27,7 +27,9 @@ def run_all(out: Path, report: Callable[[Shown], None]) -> Path:
         shown = run_demo(demo, out, **BRIEF.get(demo.name, {}))
         report(shown)
         exhibits.append(
-            Exhibit(demo.name, demo.title, demo.story, shown.finding, shown.picture.name)
+            Exhibit(
+                demo.name, demo.title, demo.story, shown.finding, shown.picture.name, shown.panels
+            )
         )
     write_gallery(out / "gallery.html", exhibits)
     return out / "gallery.html"

@@ -1,5 +1,6 @@
 """What each demo does. Plotting is imported late, so that `--help` need not wait for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,10 @@ from grouping.demos.catalogue import Demo
 from grouping.stimuli.records import checked
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from grouping.curves.result import Result
+    from grouping.plot.panels import Panel
 
 FRAMES = 30
 GROWTH = 11.0  # e-foldings of the leading mode in the animation: from the noise to saturation
@@ -22,6 +26,13 @@ GROWTH = 11.0  # e-foldings of the leading mode in the animation: from the noise
 class Shown:
     picture: Path
     finding: str = ""  # what the model did, in a sentence
+    panels: Sequence["Panel"] = ()
+
+
+def _shown(figure: "Figure", path: Path, finding: str = "") -> Shown:
+    from grouping.plot.panels import save_panels
+
+    return Shown(path, finding, save_panels(figure, path))
 
 
 def display(
@@ -36,13 +47,13 @@ def display(
     """Draw a stimulus, group its pixels, and write both it and the figure."""
     from grouping.io.rasters import write_png
     from grouping.plot.explain import explanation
-    from grouping.plot.style import save
 
     image = demo.function(**parameters).image
     result = grouping.segment(image, kernel=kernel, method=method, top=top or demo.top)
-    save(explanation(image, result, lecture=demo.title), out / f"{demo.name}.png")
+    figure = explanation(image, result, lecture=demo.title)
+    shown = _shown(figure, out / f"{demo.name}.png", _percept(result))
     write_png(out / f"{demo.name}-stimulus.png", image)
-    return Shown(out / f"{demo.name}.png", _percept(result))
+    return shown
 
 
 def _percept(result: "Result") -> str:
@@ -60,17 +71,16 @@ def _percept(result: "Result") -> str:
 
 
 def published(out: Path) -> Shown:
-    from grouping.demos.published import draw_published
+    from grouping.demos.published import published_figure
 
-    return Shown(out / "published.png", draw_published(out / "published.png"))
+    figure, finding = published_figure()
+    return _shown(figure, out / "published.png", finding)
 
 
 def kernels(out: Path, *, spread: float = 20.0) -> Shown:
     from grouping.plot.demo_kernels import kernels_figure
-    from grouping.plot.style import save
 
-    save(kernels_figure(spread), out / "kernels.png")
-    return Shown(out / "kernels.png")
+    return _shown(kernels_figure(spread), out / "kernels.png")
 
 
 def mean_field(
@@ -109,11 +119,12 @@ def mean_field(
     out.mkdir(parents=True, exist_ok=True)
     path = out / "mean-field.gif"
     title = f"Mean field at {gain:g} times the critical gain"
-    draw_mean_field(image, points, activity, times, vector, title, path)
+    panels = draw_mean_field(image, points, activity, times, vector, title, path)
     peak, cosine = np.abs(activity[-1]).max(), likeness(activity, vector)[-1]
     return Shown(
         path,
         f"activity ends at a peak of {peak:.2f}, at a cosine of {cosine:.2f} to the eigenvector.",
+        panels,
     )
 
 
@@ -122,7 +133,6 @@ def psychophysics(out: Path, *, trials: int = 40, seed: int = 0) -> Shown:
     from grouping.demos import psychophysics as tasks
     from grouping.io.text import write_csv
     from grouping.plot.psychophysics import psychophysics_figure
-    from grouping.plot.style import save
 
     checked({"trials": trials, "seed": seed})
     turns = -(-trials // tasks.TRIALS_A_FIGURE)
@@ -134,9 +144,8 @@ def psychophysics(out: Path, *, trials: int = 40, seed: int = 0) -> Shown:
         "bend_deg": tasks.detection_curve(tasks.BENDS, trials=trials, seed=seed),
     }
     support, misalignment, paths = curves.values()
-    save(
-        psychophysics_figure(support, misalignment, paths, tasks.PEOPLE), out / "psychophysics.png"
-    )
+    out.mkdir(parents=True, exist_ok=True)
+    figure = psychophysics_figure(support, misalignment, paths, tasks.PEOPLE)
     people = {("bend_deg", bend): score for bend, score in zip(tasks.BENDS, tasks.PEOPLE)}
     rows = [
         (name, level, len(scores), scores.mean(), people.get((name, level)))
@@ -146,13 +155,12 @@ def psychophysics(out: Path, *, trials: int = 40, seed: int = 0) -> Shown:
     columns = ("varied", "level", "trials", "model", "people")
     write_csv(out / "psychophysics.csv", columns, (dict(zip(columns, row)) for row in rows))
     found = ", ".join(f"{s.mean():.0%} at {bend}°" for bend, s in zip(*paths))
-    return Shown(
-        out / "psychophysics.png", f"the path was chosen {found}, in {trials} trials each."
+    return _shown(
+        figure, out / "psychophysics.png", f"the path was chosen {found}, in {trials} trials each."
     )
 
 
 def retina(out: Path) -> Shown:
-    from grouping.demos.retina import draw_retina_demo
+    from grouping.demos.retina import retina_figure
 
-    out.mkdir(parents=True, exist_ok=True)
-    return Shown(draw_retina_demo(out))
+    return _shown(retina_figure(), out / "retina.png")

@@ -13,13 +13,12 @@ from grouping.lift.fragments import Fragments
 
 NEIGHBOURS = 9  # of an end, among which those beside it in a row are sought
 SLENDER = 2.0  # widths; a shorter line has no clear direction
-CLEAR = 0.6  # the strength of a line whose end is believed
-PARALLEL = 0.6  # radians between the ends of a grating's lines, which thinning bends
+PARALLEL = 0.6, 0.2  # radians between the ends of a grating's lines, if curved and if ruled
 WIDEST_FAN = 1.7  # radians between neighbouring spokes, which lets four make a cross
 ONE_HUB = 0.15  # how far the distances of two spokes from their hub differ, over their sum
 ACROSS = 0.3  # radians at least between the contour and its lines
-BEND = 1.0  # radians at most from one end to the next, beyond the turn of their lines
-EVEN = 1.7  # the ratio of the spacings of the lines on the two sides, at most
+BEND = 1.3  # radians at most from one end to the next, beyond the turn of their lines
+EVEN = 2.0  # the ratio of the spacings of the lines on the two sides, at most
 SPARSEST, SPARSEST_PX = 1.0, 12.0  # between neighbouring ends: lengths of their lines, plus px
 WORTH = 4.0  # spacings of contour that the end of a long line stands for
 # Three ends will do if they head by turns this nearly opposite ways, on lines of so many spacings.
@@ -39,9 +38,11 @@ def induce(graph: Graph, text: np.ndarray) -> tuple[Fragments, np.ndarray]:
     """
     ends, end = graph.ends, graph.loose_ends
     end = end[ends.length[end] > SLENDER * ends.width[end]]
-    end = end[~text[end // 2] & (ends.strength[end] > CLEAR)]
+    end = end[~text[end // 2] & (ends.strength[end] > graph.tuning.faintest)]
     z = (ends.z + ends.heading * ends.width / 2)[end]
-    a, b = _rows(z, graph, end) if len(end) > 2 else (end[:0], end[:0])
+    a, b = (
+        _rows(z, graph, end) if len(end) > 2 and graph.tuning.induces <= 1 else (end[:0], end[:0])
+    )
     if len(np.union1d(a, b)) < graph.tuning.induces * len(end):
         a, b = a[:0], b[:0]
     both, chord = np.concatenate([a, b]), np.tile(z[b] - z[a], 2)
@@ -64,7 +65,7 @@ def _rows(z: np.ndarray, graph: Graph, end: np.ndarray) -> tuple[np.ndarray, np.
     # In the frame of each end's line, the real part is ahead and the imaginary part aside.
     offset = (z[near] - z[:, None]) * np.conj(heading[:, None])
     turn = np.angle(heading[near] * np.conj(heading[:, None]))
-    parallel, spokes = _parallel_or_spokes(offset, turn)
+    parallel, spokes = _parallel_or_spokes(offset, turn, ends.ruled[end] / length)
     fits = (parallel | spokes) & (np.abs(offset.imag) > np.sin(ACROSS) * np.abs(offset))
     fits &= np.abs(offset) < SPARSEST * np.minimum(length[near], length[:, None]) + SPARSEST_PX
     if footprint is not None:  # a surface that hid these lines would hide one between them too
@@ -80,19 +81,25 @@ def _rows(z: np.ndarray, graph: Graph, end: np.ndarray) -> tuple[np.ndarray, np.
     # Rows that meet count together, as the two sides of a corner do.
     spacing = np.zeros(len(z))
     spacing[a] = spacing[b] = np.abs(z[a] - z[b])
-    one, rank = np.nonzero(np.abs(offset) < MEETING * np.minimum(spacing[near], spacing[:, None]))
+    reach = np.minimum(MEETING * spacing, length / 2)
+    one, rank = np.nonzero(np.abs(offset) < np.minimum(reach[near], reach[:, None]))
     row = components(len(z), np.append(a, one), np.append(b, near[one, rank]))
     abutting = np.bincount(a, (heading[a] * np.conj(heading[b])).real < -ABUTTING, len(z)) == 2
-    worth = (spacing > 0) + flanked * 1.0 + abutting * (length > LONG * spacing) * LEAST_ENDS
+    hub = flanked & spokes[np.arange(len(z)), left]
+    worth = (
+        (spacing > 0) + flanked * 1.0 + hub / 2 + abutting * (length > LONG * spacing) * LEAST_ENDS
+    )
     long = np.bincount(row, worth)[row[a]] >= LEAST_ENDS
     # Where most ends are in long rows, the short ones are no accident either.
     long |= 2 * len(np.union1d(a[long], b[long])) > len(z)
     return a[long], b[long]
 
 
-def _parallel_or_spokes(offset: np.ndarray, turn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _parallel_or_spokes(
+    offset: np.ndarray, turn: np.ndarray, ruled: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Whether two lines run side by side; and whether both end about as far from one hub."""
-    parallel = np.abs(np.sin(turn)) < PARALLEL
+    parallel = np.abs(np.sin(turn)) < np.interp(ruled, (0, 1), PARALLEL)[:, None]
     sine = np.where(parallel, 1, np.sin(turn))
     own, other = offset.real - offset.imag * np.cos(turn) / sine, -offset.imag / sine
     one_hub = np.abs(own - other) < ONE_HUB * (own + other)

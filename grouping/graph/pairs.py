@@ -86,6 +86,6 @@ def _bearings(
     def off(end: np.ndarray, toward: np.ndarray) -> np.ndarray:
         seen = np.angle(toward * np.conj(ends.heading[end]))
         sine = np.clip(ends.curvature[end] * length / 2, -MOST_FORETOLD, MOST_FORETOLD)
-        return (seen - np.arcsin(sine)) / leeway[end]
+        return (seen - np.arcsin(sine)) / np.hypot(leeway[end], tuning.unevenness * sine)
 
     return off(a, chord), off(b, -chord)

@@ -23,6 +23,9 @@ class Tuning:
     position_blur: float = 0.055  # reaches
     angle_blur: float = 0.14  # radians
     curvature: float = 0.52  # the share of an end's curvature that is expected to carry on
+    unevenness: float = (
+        0.0  # widens the blur by the turn that this foretells, since curvature changes
+    )
     # The length over which an end's heading is fitted: steadier if long, truer in a bend if short.
     fit: float = 1.9  # widths
     fit_grains: float = 6.4
@@ -108,6 +111,7 @@ OUTLINES = Tuning(
     reach_growth=3.5,
     spread=0.45,
     curvature=1.0,
+    unevenness=2.0,
     fit_grains=38.0,
     junction=3.6,
     corner=2.0,

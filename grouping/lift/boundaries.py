@@ -15,12 +15,12 @@ from grouping.lift.enclosure import enclosure
 LIGHT_BIN, COLOUR_BIN = 20.0, 10.0  # CIELAB units; narrower bins see fainter edges, and more noise
 COLOUR_RANGE = 42.0  # CIELAB units to each side of the median
 TEXTURE_FLOOR = 1.5  # lightness a px, below which a surface is smooth
-SIGMA = 1.2  # px of each level of the pyramid
+SIGMA = 0.75  # px of each level of the pyramid
 PRIOR = 0.02  # added to each bin, so that a few stray pixels are no change
 # The weight of each cue at each level, from the full size down in halves.
 WEIGHTS = {"light": (0.3, 0.15, 0.3), "colour": (0.1, 0.1, 0.5, 0.3), "texture": (0, 0.6, 0.3, 1)}
 PLACING = (1.0, 0.5, 0.2, 0.0)  # each level's say in where the boundary lies
-FINE, ENCLOSING, SURROUND = 0.3, 0.12, 0.8  # weights: of the finest change, and of the context
+FINE, ENCLOSING, SURROUND = 0.25, 0.18, 0.8  # weights: of the finest change, and of the context
 SURROUND_PX = 16.0  # the blur over which other boundaries make a crowd
 FULL_CONTEXT = 0.1  # a fainter change gets less of its context, which must make no edge alone
 CELL_PX = 4  # the context is worked out on cells of this size

@@ -16,7 +16,7 @@ from grouping.lift.masks import fill_pinholes, find_borders, traceable_borders
 from grouping.lift.model import Model
 from grouping.lift.network import shipped_network
 from grouping.lift.outlines import trace_outlines
-from grouping.lift.patches import find_field, find_patches
+from grouping.lift.patches import UNIFORM, find_field, find_patches
 from grouping.lift.pyramid import find_strands
 from grouping.lift.scenes import odds_of_lines
 from grouping.lift.shapes import part_shapes
@@ -25,6 +25,7 @@ from grouping.lift.unseen import without_unseen
 
 SIGNS = {"lines": 0, "dark-lines": -1, "bright-lines": 1}
 BULKY = 0.04  # of the image's side: a line of this radius is tested for shading as shapes are
+SEEN = 0.85  # of the length of soft ink
 WHOLE = 0.97  # of a picture; if its grounds cover less, the rest is a scene
 FIGURE = 3  # filled shapes, for which even a ground in a photograph is taken for paper
 CLOSE_CALL = 1.5  # odds of lines against a scene, either way, within which the choice is flagged
@@ -84,7 +85,8 @@ def _layers(image: np.ndarray, features: str, region: np.ndarray | None) -> list
             return layers
         ink = find_ink(tones, region, None) if plain else None
         if ink and (layers := _drawing(tones, ink, region, forced=forced)):
-            return layers
+            soft = not forced and len(layers) == 1 and layers[0].style == "mask" and ink.glows
+            return [_resolved(layers[0], tones, region)] if soft else layers
     if features == "auto" or features in SIGNS:
         return [_lines_or_scene(tones, features, region)]
     if features == "edges":
@@ -117,6 +119,13 @@ def _lines_or_scene(tones: np.ndarray, features: str, region: np.ndarray | None)
     return Layer(name, "learned", line_fragments(strands, tones, region, sign), flags)
 
 
+def _resolved(thinned: Layer, tones: np.ndarray, region: np.ndarray | None) -> Layer:
+    """The network parts soft lines that thinning fuses. It must have seen what the ink shows."""
+    seen = _lines_or_scene(tones, "lines", region)
+    found, drawn = (layer.fragments.points.arc.sum() for layer in (seen, thinned))
+    return seen if found > SEEN * drawn else thinned
+
+
 def _on_grounds(
     tones: np.ndarray, region: np.ndarray | None, *, plain: bool, forced: bool
 ) -> list[Layer]:
@@ -127,7 +136,7 @@ def _on_grounds(
     whole, several = grounds.covered.mean() > WHOLE, grounds.borders.any()
     if (plain and not several) or not (grounds.shapes >= FIGURE or (whole and grounds.quiet)):
         return []
-    covered, rest = grounds.region(tones.shape), grounds.rest(tones.shape)
+    covered, rest = grounds.regions(tones.shape)
     if region is not None:
         covered, rest = covered & region, rest & region
     if not covered.any():
@@ -153,13 +162,14 @@ def _drawing(
     if not forced and (field := find_field(borders, drawing.ink.shape)) is not None:
         field = field if region is None else field & region
         marks = find_patches(grey_of(unit_range(image)), field)
-        patches, drawing = [Layer("patches", "patches", marks)], drawing.within(~field)
-        if not drawing.ink.any():
+        patches, others = [Layer("patches", "patches", marks)], drawing.within(~field)
+        if np.count_nonzero(others.ink) < (1 - UNIFORM) * np.count_nonzero(drawing.ink):
             return patches
+        drawing = others
         borders = find_borders(drawing.ink)
     shapes, lines, depth = part_shapes(fill_pinholes(drawing.ink, borders), borders)
     if not (forced or _is_drawn(drawing, shapes, lines, float(depth.max()))):
-        return patches
+        return []
     exact = drawing.tones is None
     layers = [Layer("mask", "mask", drawn_lines(lines, depth, drawing), exact=exact)]
     if shapes is not None:
@@ -175,4 +185,4 @@ def _is_drawn(
     if bulky is not None and not drawing.is_paint(bulky):
         return False
     filled = shapes is not None and np.count_nonzero(shapes) > np.count_nonzero(lines)
-    return bool(filled) or not (drawing.rough or drawing.glows)
+    return bool(filled) or not drawing.rough

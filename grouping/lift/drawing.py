@@ -7,7 +7,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from grouping.core.images import at, blur, grey_of, reduced, sample, spread, square
+from grouping.core.images import at, blur, colours_at, grey_of, reduced, sample, spread, square
 from grouping.core.records import Points
 from grouping.lift.grounds import Grounds
 
@@ -21,6 +21,7 @@ SHADED, MARKED = 0.06, 0.04  # how much paint may vary, and the share of it that
 RIM_PX = 3  # of a shape, or its sharpest edge's blur if wider, which would pass for shading
 STAIN, NOISELESS = 0.04, 1e-3  # what a still fainter mark counts, if there is this much noise
 FLAT, PLATEAU = 0.9, 0.5  # of its highest neighbour, that this share of crisp ink reaches
+CRISP = 0.88  # of its step, that a crisp edge takes within 3 px
 NOISE_MARGIN = 5.0  # standard deviations that ink stands above the noise
 OWN_NOISE = 1.5  # standard deviations by which an even tone may vary, since the noise is a guess
 BLUR_PX, BLUR_GAIN = 1.0, 3.5  # the blur, and the factor by which it cuts white noise
@@ -41,6 +42,7 @@ class Drawing:
     ground: np.ndarray | None = None  # its grey, at any size
     noise: float = 0.0  # the standard deviation in `contrast`
     peak: float = 1.0  # the contrast of the strongest ink
+    given: np.ndarray | None = None  # the tones before their noise was blurred away
 
     def within(self, region: np.ndarray | None) -> Self:
         return self if region is None else replace(self, ink=self.ink & region)
@@ -68,8 +70,12 @@ class Drawing:
             return True
         ink, around = self.ink.view(np.uint8), square(NEARBY_PX + 1)
         floor = max(NOISE_MARGIN * self.noise, UNEVEN_ABOVE / 2 * self.peak)
-        marks = self.contrast[(self.contrast > floor) & (cv2.dilate(ink, around) == 0)]
-        missed = np.count_nonzero(marks > FAINTEST / 2 * self.peak) + STAIN * len(marks) * (
+        marks = (self.contrast > floor) & (cv2.dilate(ink, around) == 0)
+        seen = marks & (self.contrast > FAINTEST / 2 * self.peak)
+        joined = (
+            cv2.boxFilter(seen.view(np.uint8), -1, (3, 3), normalize=False) > 2
+        )  # no lone pixel
+        missed = np.count_nonzero(seen & joined) + STAIN * np.count_nonzero(marks) * (
             self.noise > NOISELESS * self.peak
         )
         dim = np.count_nonzero(cv2.dilate(self.contrast, around)[self.ink] < DIM * self.peak)
@@ -78,10 +84,17 @@ class Drawing:
     @property
     def glows(self) -> bool:
         """Whether the ink has noise and no sharp edge, as a microscope shows thin lines."""
-        if self.contrast is None or self.noise < NOISELESS * self.peak:
+        noisy = self.noise > NOISELESS * self.peak and self.ink.any()
+        if self.contrast is None or self.given is None or not noisy:
             return False
-        ink = self.contrast[self.ink]
-        return bool(np.mean(ink > FLAT * cv2.dilate(self.contrast, square(1))[self.ink]) < PLATEAU)
+        y, x = np.nonzero(self.ink)
+        z = (x + 1j * y)[:: len(x) // GLANCE_PIXELS * 8 + 1]
+        rings = np.array([0, 1, 3])[:, None, None] * np.exp(0.25j * np.pi * np.arange(8))[:, None]
+        # On the picture as it came, how much of the step beside an ink pixel lies next to it.
+        grey = colours_at(self.given, (z + rings).ravel()).mean(1).reshape(3, 8, -1)
+        near, far = np.ptp(grey[:2], axis=(0, 1)), np.ptp(grey, axis=(0, 1))
+        flat = at(self.contrast, z) > FLAT * at(self.contrast, z + rings[1]).max(0)
+        return bool(flat.mean() < PLATEAU and np.quantile(near / (far + 1e-9), 0.75) < CRISP)
 
     @property
     def bold(self) -> bool:
@@ -138,7 +151,7 @@ def find_ink(tones: np.ndarray, region: np.ndarray | None, grounds: Grounds | No
 
     Without `grounds`, that is the commonest tone.
     """
-    tones = tones if grounds else _levelled(tones)
+    tones = given = tones if grounds else _levelled(tones)
     usual, noise = np.median(sample(tones, region)[::4], axis=0), _noise(tones, region)
     if noise > SMOOTH_ABOVE * max(float(np.max(usual)), 1 - float(np.min(usual))):
         tones, noise = blur(tones, BLUR_PX), noise / BLUR_GAIN
@@ -157,7 +170,7 @@ def find_ink(tones: np.ndarray, region: np.ndarray | None, grounds: Grounds | No
     bar = cv2.dilate(contrast, square(NEARBY_PX))
     bar /= 2
     ink = contrast > np.maximum(bar, floor, out=bar)
-    return Drawing(ink, 0, tones, contrast, ground, noise, peak)
+    return Drawing(ink, 0, tones, contrast, ground, noise, peak, given)
 
 
 def _noise(tones: np.ndarray, region: np.ndarray | None) -> float:

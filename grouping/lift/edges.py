@@ -20,7 +20,7 @@ from grouping.lift.skeleton import trace_mask
 WORKING_PIXELS = 1 << 19
 FULL, FAINTEST = 0.55, 0.08  # boundary strengths: of a flawless edge, and the least that is traced
 # Strength is the contrast to this power, so that a short firm edge outranks a long faint one.
-POWER = 5.0
+POWER = 6.0
 GABOR_WAVELENGTHS = (4.0, 5.7, 8.0, 11.3, 16.0)  # px
 LEAST_PEAK = 0.05  # energy that counts as full strength at least, so that a flat picture has none
 SIDE_PX = 2  # from an edge, where the tones of its two sides are read

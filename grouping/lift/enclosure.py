@@ -5,7 +5,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-BARRIER = 0.04  # the boundary strength that cuts the flow between two cells by a factor of e
+BARRIER = 0.06  # the boundary strength that cuts the flow between two cells by a factor of e
 SLOW = 3e-4  # Laplacian eigenvalue; the modes below it are kept
 WAVES = 3  # across the image each way, in the fields that are diffused
 

@@ -16,6 +16,7 @@ from grouping.lift.unseen import without_unseen
 QUIET = (
     12.0  # deviations of its noise that a channel's scale spans at least, so an empty one is dim
 )
+REPEATED = 0.995  # the correlation of two channels that hold one picture
 
 
 @dataclass(frozen=True)
@@ -76,12 +77,20 @@ def _projected(stack: Stack) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _coloured(planes: list[np.ndarray]) -> np.ndarray:
-    """Hues evenly round the circle: red and cyan for two planes, and red, green, blue for three."""
-    hue = np.arange(len(planes))[:, None] / len(planes) - np.arange(3) / 3
+    """Hues evenly round the circle: magenta and green for two planes; red, green, blue for three.
+
+    A plane that repeats another adds nothing, and takes no hue.
+    """
+    some, distinct = np.array([sample(plane) for plane in planes], float), list[int]()
+    some -= some.mean(1, keepdims=True)
+    some /= np.linalg.norm(some, axis=1, keepdims=True) + 1e-300
+    for number, likeness in enumerate(some @ some.T):
+        distinct += [number] * bool(likeness[distinct].max(initial=0) < REPEATED)
+    hue = (np.arange(len(distinct))[:, None] - 1) / len(distinct) + (1 - np.arange(3)) / 3
     colours = (2 - 6 * np.abs((hue + 0.5) % 1 - 0.5)).clip(0, 1).round(6).astype(np.float32)
     mixed = np.zeros((3, *planes[0].shape), np.float32)
-    for plane, colour in zip(planes, colours):
-        tones = without_unseen(plane, None)[0].astype(np.float32)
+    for number, colour in zip(distinct, colours if len(distinct) > 1 else np.ones((1, 3))):
+        tones = without_unseen(planes[number], None)[0].astype(np.float32)
         noise = spread(sample(np.diff(tones, axis=1, append=tones[:, :1])))
         tones -= np.median(sample(tones))
         tones /= max(np.abs(cv2.blur(tones, (3, 3))).max(), QUIET * noise) or 1

@@ -12,10 +12,12 @@ from grouping.core.images import blur, reduced, resized_to, square
 
 PIXELS = 1 << 16  # at which grounds are sought
 EVEN, OVER_USUAL = 0.02, 3.0  # an even zone steps less than this, or than so many usual steps
+QUIET = 0.003  # the usual step of a ground that a program drew
 ROUGHEST = 0.1  # such a step; past it, even zones tell nothing
 SMALLEST, MOST = 0.03, 12  # of the picture, and in number
 OPEN = 0.3  # of its hull, that a ground at least leaves free
 MARK, LEAST_MARKS = 6, 2  # pixels of the least mark, and the marks that make a zone a ground
+WRITTEN, FULL = 0.02, 0.6  # or so much of its convex hull is rough, and it fills so much of that
 RIM = 3  # pixels round a ground that are its own, though they are not even
 LIGHT = 1.0  # pixels over which its tone is averaged
 ALIKE = 0.06  # tones that differ less are one paper
@@ -37,13 +39,10 @@ class Grounds:
         low, high = (f(self.tone, square(RIM)) for f in (cv2.erode, cv2.dilate))
         return cv2.resize(low, shape[1::-1]), cv2.resize(high, shape[1::-1])
 
-    def region(self, shape: tuple[int, ...]) -> np.ndarray:
-        return resized_to(self.covered, shape) > 0.5
-
-    def rest(self, shape: tuple[int, ...]) -> np.ndarray:
-        """Where there may be edges that are no mark's."""
+    def regions(self, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """Where marks are sought, and where there may be other edges."""
         inner = cv2.erode(self.covered.view(np.uint8), square(RIM + 1)).view(bool)
-        return resized_to(self.borders | ~inner, shape) > 0.5
+        return resized_to(inner, shape) > 0.5, resized_to(self.borders | ~inner, shape) > 0.5
 
 
 def find_grounds(tones: np.ndarray) -> Grounds | None:
@@ -78,7 +77,7 @@ def find_grounds(tones: np.ndarray) -> Grounds | None:
         tone = _spread(small, bare | fenced[zone])
     borders = _largest(cv2.morphologyEx(tone, cv2.MORPH_GRADIENT, square(RIM + 1))) > 2 * ALIKE
     shapes = np.count_nonzero(held & (apart > FILLED) & (area > MARK))
-    return Grounds(tone, covered, borders & covered, int(shapes), usual < EVEN / 10)
+    return Grounds(tone, covered, borders & covered, int(shapes), usual < QUIET)
 
 
 def _largest(values: np.ndarray) -> np.ndarray:
@@ -89,6 +88,15 @@ def _hull(zone: np.ndarray, steps: np.ndarray, bar: float) -> np.ndarray | None:
     """The zone with its holes, if those are marks."""
     outlines, _ = cv2.findContours(zone.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     hull = cv2.fillPoly(np.zeros(zone.shape, np.uint8), outlines, 1).view(bool)
+    convex = np.zeros(zone.shape, np.uint8)
+    cv2.fillConvexPoly(convex, cv2.convexHull(np.concatenate(outlines)), 1)
+    # Words run into each other, and into the rim of their bar.
+    inner = cv2.erode(convex, square(RIM), borderValue=0).view(bool)
+    rough = cv2.erode((steps > bar).view(np.uint8), square(RIM - 1)).view(bool)
+    written = np.count_nonzero(inner & rough) > WRITTEN * np.count_nonzero(inner)
+    full = np.count_nonzero(hull) > FULL * np.count_nonzero(convex) > FULL * SMALLEST * zone.size
+    if written and full and np.median(steps[zone]) < QUIET:
+        return convex.view(bool)
     holes = hull & ~zone
     count, hole = cv2.connectedComponents(holes.view(np.uint8))
     marks = np.bincount(hole[holes], steps[holes] > 3 * bar, count) > MARK

@@ -20,7 +20,7 @@ BLUNTEST = 0.4  # radians, the least turn of a corner...
 JAG_PX = 2.6  # ...and over the span, the turn that pixel steps can feign
 INSIDE_PX = 3  # a link between edges that runs deeper into a shape is buried in it
 DEEP_PX = 8  # inside an edge, where its blur has died away
-FINE_PX, MOST_PIXELS = 280, 1 << 22  # smaller outlines are traced enlarged, up to this size
+FINE_PX, MOST_PIXELS = 200, 1 << 22  # smaller outlines are traced enlarged, up to this size
 SHORTEST_PX = 8  # a shorter border is that of a speck or a pinhole
 
 

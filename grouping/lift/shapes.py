@@ -3,17 +3,17 @@
 import cv2
 import numpy as np
 
-from grouping.core.images import square
 from grouping.lift.masks import Borders, find_borders
 from grouping.lift.skeleton import padded_depth
 
 COMPACT = 3.2  # area over squared thickness: a disc has 0.8, a pac-man 2.6, a worm 7
-LEAST_RADIUS_PX = 3.0  # of a filled shape; a smaller one is a dot
+SLIT = 0.62  # a core that fills this much of its circle is compact too, though a slit thins it
+LEAST_RADIUS_PX, DOT_PX = 3.0, 3.9  # of a filled shape; up to the second it needs a notch
 LIMB = 20.0  # length over width, below which what grows out of a shape is part of it
 SAME_SIZE = 0.6  # of the thickest structure; thinner ones wait for a later round
 OVER_LINES = 3.0  # a filled shape is this many times as thick as the lines beside it
-BESIDE = 8.0  # of its depths, within which those lie
-NOTCHED, SEVERAL = 0.85, 3  # of its hull; so many free cores that fill less are shapes at any rate
+# So many cores are shapes at any rate if they fill less of their hull, and more of their circle.
+SEVERAL, FULLEST, ROUND = 3, 0.88, 0.42
 LONG = 50.0  # a border's length over the greatest depth; a pac-man has 14
 SPARSE = 1 / 3  # of the picture. In more ink, shapes that touch make long borders too.
 PEEL = 0.25  # of the thickest structure's depth, which parts a shape from the lines that touch it
@@ -30,12 +30,14 @@ def part_shapes(
     lines, depth = mask, padded_depth(mask)
     if borders.area.sum() < SPARSE * mask.size and _only_lines(borders, float(depth.max())):
         return None, lines, depth
-    size = float(depth.max())
+    size, among_lines = float(depth.max()), False
     while size >= LEAST_RADIUS_PX:
-        if (shapes := _shapes_of_size(lines, depth[1:-1, 1:-1], size)) is not None:
+        if (shapes := _shapes_of_size(lines, depth[1:-1, 1:-1], size, among_lines)) is None:
+            size, among_lines = SAME_SIZE * size, True
+        else:
             lines = lines & ~shapes
             depth = padded_depth(lines)
-        size = min(float(depth.max()), size if shapes is not None else SAME_SIZE * size)
+            size = min(float(depth.max()), size)
     return None if lines is mask else mask & ~lines, lines, depth
 
 
@@ -47,33 +49,32 @@ def _only_lines(borders: Borders, thickest: float) -> bool:
     return bool((pieces > LONG * thickest).all() and thickest < OVER_LINES * (usual_radius - 0.5))
 
 
-def _shapes_of_size(mask: np.ndarray, depth: np.ndarray, size: float) -> np.ndarray | None:
-    """Those whose depth is near `size`, and that are much thicker than the lines beside them."""
+def _shapes_of_size(
+    mask: np.ndarray, depth: np.ndarray, size: float, among_lines: bool
+) -> np.ndarray | None:
+    """Those of about this depth. Among lines as thick, a shape needs a notch to be no dash."""
     peel = PEEL * size
     cores = _compact_cores(depth, peel, max(LEAST_RADIUS_PX, SAME_SIZE * size))
-    if not cores:
-        return None
-    shapes = _regrown(mask, depth, [polygon for polygon, _ in cores], peel)
-    lines = mask & ~shapes
-
-    def is_thick(polygon: np.ndarray, radius: float) -> bool:
-        x, y, columns, rows = cv2.boundingRect(polygon)
-        reach = int(BESIDE * radius)
-        near = np.s_[max(y - reach, 0) : y + rows + reach, max(x - reach, 0) : x + columns + reach]
-        beside = depth[near][lines[near]]
+    notched = [polygon for polygon, _ in cores if _is_notched(polygon)]
+    notched = notched if len(notched) >= SEVERAL else []
+    cores = [] if among_lines else [(polygon, r) for polygon, r in cores if r >= DOT_PX]
+    if cores:
+        shapes = _regrown(mask, depth, [polygon for polygon, _ in cores], peel)
+        lines = mask & ~shapes
         # Across a line, the mean depth is half its radius.
-        return not len(beside) or radius > OVER_LINES * (2 * beside.mean() - 1)
+        line_radius = 2 * depth[lines].mean() - 1 if lines.any() else 0
+        thick = [polygon for polygon, radius in cores if radius > OVER_LINES * line_radius]
+        if len(thick) == len(cores):
+            return shapes
+        notched += thick
+    return _regrown(mask, depth, notched, peel) if notched else None
 
-    # A piece of a line is convex, and a knot of lines comes alone.
-    notched = [cv2.contourArea(p) < NOTCHED * cv2.contourArea(cv2.convexHull(p)) for p, _ in cores]
-    touched = cv2.dilate(lines.view(np.uint8), square(int(peel) + 2))
-    free = [own and not touched[*p[:, 0, ::-1].T].any() for own, (p, _) in zip(notched, cores)]
-    thick = [
-        p for (p, r), own in zip(cores, free) if (own and sum(free) >= SEVERAL) or is_thick(p, r)
-    ]
-    if len(thick) == len(cores):
-        return shapes
-    return _regrown(mask, depth, thick, peel) if thick else None
+
+def _is_notched(polygon: np.ndarray) -> bool:
+    """Whether it is round but for a bite, as neither a piece of a line nor a knot of lines is."""
+    area, hull = cv2.contourArea(polygon), cv2.contourArea(cv2.convexHull(polygon))
+    circle = np.pi * cv2.minEnclosingCircle(polygon)[1] ** 2
+    return bool(FULLEST * hull > area > ROUND * circle)
 
 
 def _compact_cores(depth: np.ndarray, peel: float, least: float) -> list[tuple[np.ndarray, float]]:
@@ -87,7 +88,12 @@ def _compact_cores(depth: np.ndarray, peel: float, least: float) -> list[tuple[n
         cv2.fillPoly(inside, [borders.polygons[k]], 1, offset=(-x, -y))
         own = depth[y : y + rows, x : x + columns][inside > 0]
         radius = float(own.max())
-        if radius >= least and (own > peel).sum() < COMPACT * (2 * (radius - peel) + 1) ** 2:
+        area, circle = (
+            (own > peel).sum(),
+            np.pi * cv2.minEnclosingCircle(borders.polygons[k])[1] ** 2,
+        )
+        compact = area < COMPACT * (2 * (radius - peel) + 1) ** 2 or area > SLIT * circle
+        if radius >= least and compact:
             cores.append((borders.polygons[k], radius))
     return cores
 

@@ -1,5 +1,6 @@
 """An animation of cortical activity that grows from noise into the leading eigenvector."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from grouping.plot.colours import BLUE, VERMILION, css
 from grouping.plot.explain import SIGNED
 from grouping.plot.explain_scene import Scene, draw_shaded
 from grouping.plot.explain_sheet import Sheet
+from grouping.plot.panels import Panel
 
 FRAME_MS, LAST_FRAME_MS = 100, 2000
 FAINTEST = 0.003  # activity; less is not magnified further, so that a dying pattern fades
@@ -30,7 +32,7 @@ def draw_mean_field(
     vector: np.ndarray,
     title: str,
     path: Path,
-) -> None:
+) -> list[Panel]:
     """Write a GIF of `activity` (frame, point) by the eigenvector, and its last frame as PNG."""
     scene, sheet = Scene.of(image, points), Sheet(2, 2, title)
     dashes = scene.dashes(points, 14)
@@ -67,10 +69,28 @@ def draw_mean_field(
         course.draw_artist(now)
         frames.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
     frames[-1].save(path.with_suffix(".png"), compress_level=3)
-    _write_gif(path, frames)
+    frames = _write_gif(path, frames)
+    last, across = path.with_suffix(".png").name, frames[0].width
+    given, moving, leading, plot = (
+        replace(p, file=last, across=across) for p in sheet.figure.panels
+    )
+    return [given, _strip(moving, frames, path), _strip(plot, frames, path), leading]
 
 
-def _write_gif(path: Path, frames: list[Image.Image]) -> None:
+def _strip(panel: Panel, frames: list[Image.Image], path: Path) -> Panel:
+    """A panel's frames in one picture, which a page can pause as it cannot a GIF."""
+    left, top, width, height = panel.box
+    rows = [np.asarray(frame)[top : top + height, left : left + width] for frame in frames]
+    strip, name = (
+        Image.fromarray(np.vstack(rows)),
+        f"{path.stem}-{panel.title.split()[0].lower()}.png",
+    )
+    strip.putpalette(frames[0].getpalette() or [])
+    strip.save(path.with_name(name), compress_level=1)
+    return replace(panel, box=(0, 0, width, height), file=name, across=width, frames=len(frames))
+
+
+def _write_gif(path: Path, frames: list[Image.Image]) -> list[Image.Image]:
     """With one palette for all frames, so that what stands still is stored once."""
     both = Image.fromarray(np.vstack([np.asarray(frames[k]) for k in (0, -1)])[::3, ::3])
     palette = both.quantize(255, Image.Quantize.MAXCOVERAGE)
@@ -82,3 +102,4 @@ def _write_gif(path: Path, frames: list[Image.Image]) -> None:
         frame.putpalette(colours.tobytes())
     durations = [FRAME_MS] * len(rest) + [LAST_FRAME_MS]
     first.save(path, save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)
+    return [first, *rest]

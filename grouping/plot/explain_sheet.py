@@ -3,9 +3,9 @@
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from grouping.plot.explain_scene import SIDE
+from grouping.plot.panels import Panel, Panelled
 from grouping.plot.style import DPI
 
 GAP, HEADING, BANNER = 24, 68, 56  # px: beside a panel, above it, and above them all
@@ -21,7 +21,8 @@ class Sheet:
         self._top = BANNER if title else 0
         width = columns * (SIDE + GAP) + GAP
         self._size = (width, self._top + rows * (HEADING + self._height) + GAP)
-        self.figure = Figure(figsize=(width / DPI, self._size[1] / DPI), dpi=DPI)
+        self.figure = Panelled(figsize=(width / DPI, self._size[1] / DPI), dpi=DPI)
+        self.figure.panels = []
         self._write(GAP, 44, title, fontsize=19, fontweight="bold")
 
     def panel(self, row: int, column: int, title: str, note: str = "") -> Axes:
@@ -40,6 +41,9 @@ class Sheet:
 
     def heading(self, row: int, column: int, title: str, note: str) -> None:
         left, top = self._corner(row, column)
+        self.figure.panels.append(
+            Panel(title, note, (left - 2, top - 2, SIDE + 4, self._height + 4))
+        )
         self._write(left, top - 32, title, fontsize=15)
         self._write(left, top - 10, note, fontsize=10.5, color=SOFT)
 

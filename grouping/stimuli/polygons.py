@@ -25,6 +25,8 @@ def kanizsa(
     mixed: bool = False,
     outline: bool = False,
     control: bool = False,
+    arcs: int = 0,
+    crowd: int = 0,
     noise: float = 0.0,
     seed: int = 0,
 ) -> Stimulus:
@@ -46,6 +48,10 @@ def kanizsa(
         Add a drawn polygon that the figure seems to cover.
     control : bool
         Turn the inducers away, so that no figure is seen.
+    arcs : int
+        Draw each inducer as this many concentric arcs, as Varin did.
+    crowd : int
+        Add up to this many inducers that face at random, round a figure of half the size.
     size : int
         The side of the image, in px.
     contrast : float
@@ -60,7 +66,7 @@ def kanizsa(
 
     References
     ----------
-    Kanizsa (1979), in the bibliography of the manual.
+    Kanizsa (1979) and Varin (1971), in the bibliography of the manual.
 
     Examples
     --------
@@ -71,7 +77,7 @@ def kanizsa(
     if alternation and sides % 2:
         raise InputError("alternation needs an even number of sides; bulge curves any polygon")
     half = np.pi / sides
-    radius = size * min(RADIUS, EXTENT / (1 + support * np.sin(half)))
+    radius = size * min(RADIUS, EXTENT / (1 + support * np.sin(half))) / (2 if crowd else 1)
     disc = support * radius * np.sin(half)
     spokes = np.exp(1j * (np.radians(turn + 90) + half * (2 * np.arange(sides) + 1)))
     centre = middle_of((size, size))
@@ -86,14 +92,31 @@ def kanizsa(
     if outline:
         drawn = centre + radius * np.append(spokes, spokes[0]) * np.exp(1j * half)
         ink = stroke(ink.shape, [drawn], max(2.0, size / 170)) * _outside(ink.shape, corners)
-    for corner, mouth, sign in zip(corners, mouths, parity if mixed else abs(parity)):
+    others, facing = _crowd(crowd, size, corners, disc, seed)
+    signs = (-1) ** (mixed * np.arange(sides + len(others)))
+    for corner, mouth, sign in zip([*corners, *others], [*mouths, *facing], signs):
         box, z = window(ink.shape, corner, disc + 1)
         own = _inducer((z - corner) / mouth, disc, opening)
+        if arcs:
+            period = disc / arcs
+            own *= cover(period / 6 - np.abs(np.abs(z - corner) % period - 0.75 * period))
         ink[box] += own * (sign - ink[box])
 
     image = on_grey(-ink, contrast, noise, seed) if mixed else on_paper(ink, contrast, noise, seed)
     curves = () if control else (as_xy(_figure(corners, mouths, opening, disc)),)
     return Stimulus(image, Truth(curves, True, as_xy(corners)), parameters)
+
+
+def _crowd(
+    count: int, size: int, corners: np.ndarray, disc: float, seed: int
+) -> tuple[list[complex], np.ndarray]:
+    """Places clear of the figure and of each other, and the way that each faces."""
+    rng, hub, places = np.random.default_rng(seed), corners.mean(), list[complex]()
+    for z in rng.uniform(disc + 2, size - disc - 2, (50 * count, 2)) @ (1, 1j):
+        clear = abs(z - hub) > abs(corners[0] - hub) + 2 * disc
+        if len(places) < count and clear and all(abs(z - other) > 2.6 * disc for other in places):
+            places.append(z)
+    return places, np.exp(2j * np.pi * rng.random(len(places)))
 
 
 def _inducer(z: np.ndarray, disc: float, opening: float) -> np.ndarray:

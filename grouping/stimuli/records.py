@@ -16,6 +16,8 @@ LIMITS: dict[str, tuple[float, float]] = {
     "sides": (3, 12),
     "lines": (3, 72),
     "count": (1, 24),
+    "arcs": (0, 24),
+    "crowd": (0, 200),
     "gaps": (0, 6),
     "clutter": (0, 5000),
     "support": (0.05, 0.95),
