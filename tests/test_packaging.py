@@ -10,7 +10,6 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 SETUP = ConfigParser()
 SETUP.read(ROOT / "setup.cfg")
-FOR_COMPARISONS = {"imageio", "threadpoolctl"}
 FILES = [
     path
     for path in (ROOT / "grouping").rglob("[!.]*")
@@ -54,7 +53,7 @@ def test_the_requirements_are_what_the_package_uses():
     extras = SETUP["options.extras_require"]
     declared = named(SETUP["options"]["install_requires"] + extras["cluster"] + extras["learn"])
     used = libraries_used(path for path in FILES if path.suffix == ".py")
-    assert used == declared - FOR_COMPARISONS
+    assert used == declared
 
 
 def test_the_extras_cover_the_tests_and_benchmarks():

@@ -4,8 +4,6 @@ import math
 import os
 from pathlib import Path
 
-import psutil
-
 _CGROUPS = Path("/sys/fs/cgroup")
 
 
@@ -18,6 +16,8 @@ def usable_cores() -> int:
 
 def free_memory() -> int:
     """In bytes."""
+    import psutil  # here, since a run on one image does not need it
+
     return min([psutil.virtual_memory().available, *(limit for (limit,) in _limits("memory.max"))])
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grouping.batch.folders import assign_folders
 from grouping.batch.ledger import Failure, Key, open_ledger
+from grouping.batch.machine import usable_cores
 from grouping.batch.records import Item, Job, Settings, Tally
 from grouping.batch.store import Store
 from grouping.batch.summary import forget_the_gone, refuse_foreign_pages, write_summary
@@ -121,6 +122,8 @@ def _results(
     items = [item for item in items if not item.error]
     if not items:
         return
+    if not settings.scheduler:
+        order = replace(order, cores=max((settings.jobs or usable_cores()) // len(items), 1))
     if settings.scheduler:
         from grouping.batch.cluster import run_on_cluster
 

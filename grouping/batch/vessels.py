@@ -42,8 +42,8 @@ def analyse_item(task: Task) -> Outcome:
     write_tables(folder, retina, pixel_size)
     view = None
     if not task.tables_only:
-        view = view_of(given.get("photo", retina.mask), retina)
         write_maps(folder, retina)
+        view = view_of(given.get("photo", retina.mask), retina)
         write_swc(folder / "trees.swc", vessel_branches(retina), calibration)
         colours = next(layer.colours for layer in view.layers if layer.name == "vessels")
         write_png(folder / "overlay.png", draw_retina(view.image, retina, colours))

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import uuid
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from grouping.batch.records import Item, Job, Task
 from grouping.batch.stamps import Stamp, digest_of, input_stamps
 from grouping.core.errors import InputError
+from grouping.core.threads import cores
 from grouping.io.text import plain_row
 
 
@@ -21,6 +23,7 @@ class Order:
     job: Job
     scratch: Path
     tables_only: bool
+    cores: int = 1  # that its image may use
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ def execute(order: Order, item: Item) -> Made | Failed:
     folder = order.scratch / uuid.uuid4().hex
     try:
         folder.mkdir()
-        return _make(order, item, folder)
+        return copy_context().run(_make, order, item, folder)
     except Exception as error:
         if os.environ.get("VGROUP_DEBUG"):
             raise
@@ -79,6 +82,7 @@ def _make(order: Order, item: Item, folder: Path) -> Made:
 
     from grouping.plot.view import write_view
 
+    cores.set(order.cores)
     cv2.setNumThreads(1)  # images run side by side, and must come out the same for any `--jobs`
     inputs = input_stamps(item)  # before reading, so that a change meanwhile is seen next time
     outcome = order.job.work(Task(item, folder, order.job.options, order.tables_only))

@@ -75,6 +75,9 @@ def two_tone(image: np.ndarray, region: np.ndarray | None = None) -> tuple[np.nd
 def unit_range(image: np.ndarray) -> np.ndarray:
     """As float32 from 0 at the darkest to 1 at the brightest."""
     low, high = float(image.min()), float(image.max())
+    if image.dtype == np.uint8 and image.size > SAMPLE:  # one pass in place of two
+        table = (np.arange(256, dtype=np.float32) - np.float32(low)) / np.float32(high - low or 1)
+        return cv2.LUT(image, table)
     tones = np.subtract(image, low, dtype=np.result_type(image, np.float32), order="C")
     tones /= high - low or 1
     return tones.astype(np.float32, copy=False)
@@ -192,3 +195,15 @@ def resized_to(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         image = image.astype(np.float32, copy=False)
     how = cv2.INTER_CUBIC if larger else cv2.INTER_AREA
     return cv2.resize(image, shape[1::-1], interpolation=how).astype(np.float32, copy=False)
+
+
+def resized(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """As `resized_to`, but of the same type, and never sharpened. A mask stays a mask."""
+    if image.shape[:2] == shape[:2]:
+        return image
+    if image.dtype == bool:
+        return resized(image.astype(np.uint8) * np.uint8(255), shape) > 127
+    method = cv2.INTER_AREA if shape[0] < len(image) else cv2.INTER_LINEAR
+    return cv2.resize(image, shape[1::-1], interpolation=method).reshape(
+        shape[:2] + image.shape[2:]
+    )

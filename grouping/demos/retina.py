@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
+from grouping.core.images import resized
 from grouping.io.images import read_image
 from grouping.plot import style
 from grouping.plot.colours import css
 from grouping.plot.retina import JUNCTION_COLOURS, layers_of
 from grouping.plot.view import Layer
 from grouping.retina import Retina, analyse
-from grouping.retina.field import resized
 from grouping.retina.regions import ZONE_B
 
 SIDE = 800  # px; more than a panel shows, and takes longer

@@ -17,11 +17,12 @@ NEIGHBOURS = 4
 def lettering(fragments: Fragments) -> np.ndarray:
     """Whether each fragment is part of a row of small marks, many of which are crooked."""
     runs, z, count = fragments.runs, fragments.points.z, len(fragments)
+    short = fragments.mass < 3 * LARGEST * (runs.mean(fragments.points.width) + 0.5)
+    if np.count_nonzero(short & ~fragments.held.all(1)) < 2 * FEWEST:
+        return np.zeros(count, bool)
     held = np.flatnonzero(fragments.junction >= 0)
     mark = components(count + len(fragments.centre), held // 2, count + fragments.junction[held])
     mark = np.unique(mark[:count], return_inverse=True)[1]
-    if mark.max() + 1 < FEWEST:
-        return np.zeros(count, bool)
     low, high = np.full((2, 2, mark.max() + 1), np.inf) * [[[1]], [[-1]]]
     for axis, values in enumerate((z.real, z.imag)):
         np.minimum.at(low[axis], mark, runs.min(values))

@@ -12,14 +12,13 @@ if TYPE_CHECKING:
     from grouping.io.rasters import write_labels, write_png
     from grouping.io.results import write_result
     from grouping.io.stacks import read_stacks
-    from grouping.io.text import write_csv, write_json
+    from grouping.io.text import write_csv
 
 _HOMES = {
     "read_image": "images",
     "read_points": "points",
     "read_stacks": "stacks",
     "write_csv": "text",
-    "write_json": "text",
     "write_labels": "rasters",
     "write_png": "rasters",
     "write_result": "results",
@@ -30,7 +29,6 @@ __all__ = [
     "read_points",
     "read_stacks",
     "write_csv",
-    "write_json",
     "write_labels",
     "write_png",
     "write_result",

@@ -57,9 +57,12 @@ def _is_deep_colour(image: Any) -> bool:
 def _deep(file: BinaryIO, kind: str) -> np.ndarray:
     file.seek(0)
     if kind == "PPM":
-        import cv2
+        from cv2 import IMREAD_UNCHANGED
+        from imageio.v3 import imread
 
-        return cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED)[..., ::-1]
+        return imread(
+            file.read(), index=0, plugin="opencv", extension=".ppm", flags=IMREAD_UNCHANGED
+        )
     codec = {"PNG": "png", "JPEG": "jpeg8", "JPEG2000": "jpeg2k"}[kind]
     decode = getattr(import_module("imagecodecs"), f"{codec}_decode")
     samples = np.atleast_3d(plain(decode(file.read())))

@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 import tifffile
 
+from grouping.core.threads import thread_count
+
 
 def write_labels(path: Path, labels: np.ndarray) -> None:
     """An int32 TIFF with Deflate, the one good compression that Pillow and ImageJ both read."""
@@ -17,21 +19,27 @@ def write_labels(path: Path, labels: np.ndarray) -> None:
         compressionargs={"level": 1},
         metadata=None,
         software=False,
-        maxworkers=1,
+        maxworkers=thread_count(),
     )
 
 
-def write_png(path: Path, pixels: np.ndarray) -> None:
-    """Grey or RGB, as uint8 or uint16. Booleans become 0 and 255."""
-    _encode(path, ".png", pixels * np.uint8(255) if pixels.dtype == bool else pixels, [])
+def write_png(path: Path, pixels: np.ndarray, colours: np.ndarray | None = None) -> None:
+    """Grey or RGB, as uint8 or uint16; booleans as 0 and 255; or numbers of `colours` as RGB."""
+    if colours is None:
+        stored = _as_bgr(pixels * np.uint8(255) if pixels.dtype == bool else pixels)
+    else:
+        stored = cv2.applyColorMap(pixels, np.resize(colours[:, ::-1], (256, 1, 3)))
+    _encode(path, ".png", stored, [])
 
 
 def write_jpeg(path: Path, pixels: np.ndarray, *, quality: int = 85) -> None:
-    _encode(path, ".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])
+    _encode(path, ".jpg", _as_bgr(pixels), [cv2.IMWRITE_JPEG_QUALITY, quality])
+
+
+def _as_bgr(pixels: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
 
 
 def _encode(path: Path, suffix: str, pixels: np.ndarray, settings: list[int]) -> None:
-    if pixels.ndim == 3:
-        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
     # Not imwrite, which reports a full disk by returning False.
     path.write_bytes(cv2.imencode(suffix, pixels, settings)[1])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grouping.core.records import Unit
-from grouping.io.text import decimals, plain_row, write_json
+from grouping.io.text import bulk_json, decimals, plain_row
 
 FORMAT_VERSION = 1
 _FIELDS = ("id", "salience", "confidence", "kind", "closed", "illusory")
@@ -29,7 +29,7 @@ def write_result(
         for unit, row in zip(units, rows or [{}] * len(units), strict=True)
     ]
     head = {"format_version": FORMAT_VERSION, "source": source, "options": dict(options)}
-    write_json(path, head | facts | {"units": entries})
+    path.write_bytes(bulk_json(head | facts | {"units": entries}, "units") + b"\n")
 
 
 def _own(unit: Unit) -> dict[str, Any]:
@@ -45,7 +45,5 @@ def _along(unit: Unit, places: int) -> dict[str, np.ndarray]:
             along[name] = values.astype(float).round(2)
     if (values := unit.intensities) is not None:
         values = values[:, 0] if values.shape[1] == 1 else values
-        if values.dtype.kind == "f":
-            values = np.where(np.isfinite(values), values, None)  # type: ignore[call-overload]
         along["intensities"] = values.astype(np.uint8) if values.dtype == bool else values
     return along

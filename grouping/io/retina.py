@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from grouping.core.records import with_unit
@@ -34,9 +33,7 @@ def write_maps(folder: Path, retina: Retina) -> None:
     write_labels(folder / "labels.tif", retina.labels)
     write_labels(folder / "trees.tif", retina.trees)
     write_png(folder / "mask.png", retina.mask)
-    palette = np.zeros((256, 1, 3), np.uint8)
-    palette[: len(AV_PALETTE), 0] = AV_PALETTE
-    write_png(folder / "av.png", cv2.applyColorMap(retina.kinds, palette))
+    write_png(folder / "av.png", retina.kinds, AV_PALETTE)
 
 
 def vessel_branches(retina: Retina) -> list[Branch]:

@@ -17,9 +17,9 @@ _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"]*[=+\-@])|^(?=[\t\r])")
 
 def plain_value(value: Any, digits: int = DIGITS) -> Any:
     """A NumPy or Python scalar as JSON can hold it: rounded, and None where not finite."""
-    if hasattr(value, "item"):
+    if type(value) is not float and hasattr(value, "item"):
         value = value.item()
-    if isinstance(value, float):
+    if type(value) is float:
         return float(f"{value:.{digits}g}") if math.isfinite(value) else None
     return value
 
@@ -52,8 +52,14 @@ def to_json(data: Any) -> str:
     return json.dumps(data, separators=(",", ":"), allow_nan=False, default=lambda a: a.tolist())
 
 
-def write_json(path: Path, data: Any) -> None:
-    path.write_text(to_json(data) + "\n", encoding="ascii")
+def bulk_json(data: Mapping[str, Any], bulk: str) -> bytes:
+    """As `to_json`, but many times as quick for the arrays under `bulk`, where NaN becomes null."""
+    import orjson
+
+    # It writes UTF-8, and so refuses the file names in the rest that are not valid text.
+    numbers = orjson.dumps(data[bulk], lambda array: array.tolist(), orjson.OPT_SERIALIZE_NUMPY)
+    rest = to_json({name: value for name, value in data.items() if name != bulk} | {bulk: 0})
+    return rest.removesuffix("0}").encode() + numbers + b"}"
 
 
 def decimals(scale: float) -> int:

@@ -66,7 +66,11 @@ def lift(
         return []
     image, seen, flags = without_unseen(image, region)
     first, *rest = [model.lift(image, seen)] if model else _layers(image, features, seen)
-    left_out = 0 if seen is None or seen is region else int(np.count_nonzero(~seen))
+    left_out = (
+        0
+        if seen is None or seen is region
+        else int(np.count_nonzero(~seen if region is None else seen ^ region))
+    )
     return [replace(first, flags=first.flags + flags, left_out=left_out), *rest]
 
 
@@ -79,14 +83,8 @@ def _layers(image: np.ndarray, features: str, region: np.ndarray | None) -> list
             return layers
         return _on_grounds(unit_range(image), region, plain=True, forced=forced) or layers
     tones = unit_range(image)
-    if inked and not binary:
-        plain = forced or has_plain_ground(tones, region)
-        if layers := _on_grounds(tones, region, plain=plain, forced=forced):
-            return layers
-        ink = find_ink(tones, region, None) if plain else None
-        if ink and (layers := _drawing(tones, ink, region, forced=forced)):
-            soft = not forced and len(layers) == 1 and layers[0].style == "mask" and ink.glows
-            return [_resolved(layers[0], tones, region)] if soft else layers
+    if inked and not binary and (layers := _inked(tones, region, forced=forced)):
+        return layers
     if features == "auto" or features in SIGNS:
         return [_lines_or_scene(tones, features, region)]
     if features == "edges":
@@ -117,6 +115,16 @@ def _lines_or_scene(tones: np.ndarray, features: str, region: np.ndarray | None)
     ) * close
     name = features if sign else "lines"
     return Layer(name, "learned", line_fragments(strands, tones, region, sign), flags)
+
+
+def _inked(tones: np.ndarray, region: np.ndarray | None, *, forced: bool) -> list[Layer]:
+    """The layers of a drawing in many tones; none if it is no drawing."""
+    plain = forced or has_plain_ground(tones, region)
+    if (layers := _on_grounds(tones, region, plain=plain, forced=forced)) or not plain:
+        return layers
+    layers = _drawing(tones, ink := find_ink(tones, region, None), region, forced=forced)
+    soft = not forced and [layer.style for layer in layers] == ["mask"] and ink.glows
+    return [_resolved(layers[0], tones, region)] if soft else layers
 
 
 def _resolved(thinned: Layer, tones: np.ndarray, region: np.ndarray | None) -> Layer:
@@ -167,7 +175,8 @@ def _drawing(
             return patches
         drawing = others
         borders = find_borders(drawing.ink)
-    shapes, lines, depth = part_shapes(fill_pinholes(drawing.ink, borders), borders)
+    ink = fill_pinholes(drawing.ink, borders)
+    shapes, lines, depth = part_shapes(ink, borders, thorough=forced or not drawing.rough)
     if not (forced or _is_drawn(drawing, shapes, lines, float(depth.max()))):
         return []
     exact = drawing.tones is None

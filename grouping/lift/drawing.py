@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Self
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -29,7 +29,7 @@ NEARBY_PX = 2  # ink is judged against the strongest this near; more loses faint
 FRAME, FRAME_STRENGTH = 0.04, 0.25  # the share of the picture's size, and a frame's strength
 FRAME_SLANT = 0.05  # radians between a frame and the border
 LEVELLING_PIXELS, GLANCE_PIXELS = 1024, 1 << 14  # that the slope, and the noise, are judged by
-STRIP = 1 << 17  # values at a time, which stay in the cache
+STRIP, HALO_PX = 1 << 18, 4  # values at a time, which stay in the cache; and rows for their blur
 GROUND_SHARE = 0.6  # of the pixels, which the slope is fitted to; the rest may be ink
 
 
@@ -42,7 +42,6 @@ class Drawing:
     ground: np.ndarray | None = None  # its grey, at any size
     noise: float = 0.0  # the standard deviation in `contrast`
     peak: float = 1.0  # the contrast of the strongest ink
-    given: np.ndarray | None = None  # the tones before their noise was blurred away
 
     def within(self, region: np.ndarray | None) -> Self:
         return self if region is None else replace(self, ink=self.ink & region)
@@ -85,13 +84,13 @@ class Drawing:
     def glows(self) -> bool:
         """Whether the ink has noise and no sharp edge, as a microscope shows thin lines."""
         noisy = self.noise > NOISELESS * self.peak and self.ink.any()
-        if self.contrast is None or self.given is None or not noisy:
+        if self.contrast is None or self.tones is None or not noisy:
             return False
         y, x = np.nonzero(self.ink)
         z = (x + 1j * y)[:: len(x) // GLANCE_PIXELS * 8 + 1]
         rings = np.array([0, 1, 3])[:, None, None] * np.exp(0.25j * np.pi * np.arange(8))[:, None]
-        # On the picture as it came, how much of the step beside an ink pixel lies next to it.
-        grey = colours_at(self.given, (z + rings).ravel()).mean(1).reshape(3, 8, -1)
+        # How much of the step beside an ink pixel lies next to it.
+        grey = colours_at(self.tones, (z + rings).ravel()).mean(1).reshape(3, 8, -1)
         near, far = np.ptp(grey[:2], axis=(0, 1)), np.ptp(grey, axis=(0, 1))
         flat = at(self.contrast, z) > FLAT * at(self.contrast, z + rings[1]).max(0)
         return bool(flat.mean() < PLATEAU and np.quantile(near / (far + 1e-9), 0.75) < CRISP)
@@ -132,14 +131,9 @@ class Drawing:
 
 def has_plain_ground(tones: np.ndarray, region: np.ndarray | None) -> bool:
     """Whether the ground is even but for its noise and a smooth slope, so that ink stands on it."""
-    stride = max(int(np.sqrt(tones.shape[0] * tones.shape[1] / GLANCE_PIXELS)), 1)
-    grey = grey_of(np.ascontiguousarray(tones[::stride, ::stride]))
-    seen = (
-        None
-        if region is None or not region[::stride, ::stride].any()
-        else region[::stride, ::stride]
-    )
-    ground = sample(_levelled(grey), seen)
+    some, seen = _glance(tones, region)
+    grey = grey_of(some)
+    ground = sample(_levelled(grey, _slope(grey)), seen)
     middle = float(np.median(ground))
     return spread(ground) <= OWN_NOISE * _noise(tones, region) + UNEVEN_ABOVE * max(
         middle, 1 - middle
@@ -151,26 +145,42 @@ def find_ink(tones: np.ndarray, region: np.ndarray | None, grounds: Grounds | No
 
     Without `grounds`, that is the commonest tone.
     """
-    tones = given = tones if grounds else _levelled(tones)
-    usual, noise = np.median(sample(tones, region)[::4], axis=0), _noise(tones, region)
-    if noise > SMOOTH_ABOVE * max(float(np.max(usual)), 1 - float(np.min(usual))):
-        tones, noise = blur(tones, BLUR_PX), noise / BLUR_GAIN
-    if grounds:
-        low, high = grounds.bounds(tones.shape)
-        away, ground = np.maximum(low - tones, tones - high), grey_of(grounds.tone)
-        contrast = reduce(cv2.max, cv2.split(away), np.zeros(tones.shape[:2], np.float32))
-        contrast *= True if region is None else region
-    else:
-        scalar, strips = (*np.broadcast_to(usual, 3).tolist(), 0), -(-tones.size // STRIP)
-        parts = (cv2.absdiff(p, scalar) for p in np.array_split(tones, min(strips, len(tones))))
-        contrast = np.vstack([reduce(cv2.max, cv2.split(part)) for part in parts])
-        ground = np.full((1, 1), np.mean(usual))
+    tone = grounds.tone if grounds else _plain_ground(tones, region)
+    low, high = grounds.bounds() if grounds else (tone, tone)
+    noise, usual = _noise(tones, region), np.median(tone, axis=(0, 1))
+    noisy = noise > SMOOTH_ABOVE * max(float(np.max(usual)), 1 - float(np.min(usual)))
+    contrast, rows = np.empty(tones.shape[:2], np.float32), max(STRIP // tones[0].size, 8 * HALO_PX)
+    for top in range(0, len(tones), rows):
+        start = max(top - HALO_PX, 0)
+        part = tones[start : top + rows + HALO_PX]
+        part = (blur(part, BLUR_PX) if noisy else part)[top - start :][:rows]
+        below = _under(low, top, len(part), tones.shape)
+        if grounds:
+            away = np.maximum(below - part, part - _under(high, top, len(part), tones.shape)).clip(
+                0
+            )
+        else:
+            away = cv2.absdiff(part, below)
+        contrast[top : top + rows] = reduce(cv2.max, cv2.split(away))
+    if grounds and region is not None:
+        contrast *= region
+    noise /= BLUR_GAIN if noisy else 1
     peak = float(contrast.max())
     floor = max(NOISE_MARGIN * noise, FAINTEST * peak)
     bar = cv2.dilate(contrast, square(NEARBY_PX))
     bar /= 2
     ink = contrast > np.maximum(bar, floor, out=bar)
-    return Drawing(ink, 0, tones, contrast, ground, noise, peak, given)
+    return Drawing(ink, 0, tones, contrast, grey_of(tone), noise, peak)
+
+
+def _under(ground: np.ndarray, top: int, rows: int, shape: tuple[int, ...]) -> Any:
+    """Some rows of a small picture of the ground, at full size; a scalar if it has one tone."""
+    if ground.shape[:2] == (1, 1):
+        return (*np.broadcast_to(ground[0, 0], 3).tolist(), 0)
+    y, x = np.divide(ground.shape[:2], shape[:2])
+    matrix = np.array([[x, 0, (x - 1) / 2], [0, y, (top + 0.5) * y - 0.5]])
+    how = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(ground, matrix, (shape[1], rows), None, how, cv2.BORDER_REPLICATE)
 
 
 def _noise(tones: np.ndarray, region: np.ndarray | None) -> float:
@@ -181,12 +191,29 @@ def _noise(tones: np.ndarray, region: np.ndarray | None) -> float:
     return spread(steps) / np.sqrt(2) if steps.size else 0.0
 
 
-def _levelled(tones: np.ndarray) -> np.ndarray:
-    """The image without a smooth slope or vignette in its ground, as a scan or a photograph has."""
+def _plain_ground(tones: np.ndarray, region: np.ndarray | None) -> np.ndarray:
+    """The commonest tone, with its slope, as a small picture."""
+    (some, seen), slope = _glance(tones, region), _slope(tones)
+    usual = np.median(sample(_levelled(some, slope), seen), axis=0)
+    return usual[None, None] if slope is None else slope + usual
+
+
+def _glance(tones: np.ndarray, region: np.ndarray | None) -> tuple[np.ndarray, np.ndarray | None]:
+    stride = max(int(np.sqrt(tones.shape[0] * tones.shape[1] / GLANCE_PIXELS)), 1)
+    seen = None if region is None else region[::stride, ::stride]
+    return np.ascontiguousarray(tones[::stride, ::stride]), seen if np.any(seen) else None
+
+
+def _levelled(tones: np.ndarray, slope: np.ndarray | None) -> np.ndarray:
+    return tones if slope is None else tones - cv2.resize(slope, tones.shape[1::-1])
+
+
+def _slope(tones: np.ndarray) -> np.ndarray | None:
+    """Any smooth slope or vignette in the ground, as a scan or a photograph has; small."""
     small, _ = reduced(tones, LEVELLING_PIXELS, cv2.INTER_NEAREST)
     values = small.reshape(-1, 1 if small.ndim == 2 else 3)
     if min(small.shape[:2]) < 8 or spread(values.mean(1)) < UNEVEN_ABOVE / 2:
-        return tones
+        return None
     y, x = (np.linspace(-1, 1, n) for n in small.shape[:2])
     terms = np.polynomial.polynomial.polyvander2d(*np.meshgrid(x, y), (2, 2)).reshape(-1, 9)
     terms, fitted = terms[:, [0, 1, 2, 3, 4, 6]], np.median(values, axis=0)
@@ -194,6 +221,4 @@ def _levelled(tones: np.ndarray) -> np.ndarray:
         misfit = np.abs(values - fitted).sum(1)
         near = np.argsort(misfit, kind="stable")[: int(GROUND_SHARE * len(misfit))]
         fitted = terms @ np.linalg.lstsq(terms[near], values[near])[0]
-    slope = (fitted - fitted.mean(0)).astype(np.float32).reshape(small.shape)
-    slope = cv2.resize(slope, tones.shape[1::-1])
-    return np.subtract(tones, slope, out=slope)
+    return (fitted - fitted.mean(0)).astype(np.float32).reshape(small.shape)

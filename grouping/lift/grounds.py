@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from grouping.core.images import blur, reduced, resized_to, square
+from grouping.core.images import blur, reduced, resized, square
 
 PIXELS = 1 << 16  # at which grounds are sought
 EVEN, OVER_USUAL = 0.02, 3.0  # an even zone steps less than this, or than so many usual steps
@@ -34,15 +34,14 @@ class Grounds:
     shapes: int  # filled marks
     quiet: bool  # whether they are free of noise, as in a picture that a program drew
 
-    def bounds(self, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
         """The darkest and the brightest ground near each pixel; what lies between is no mark."""
-        low, high = (f(self.tone, square(RIM)) for f in (cv2.erode, cv2.dilate))
-        return cv2.resize(low, shape[1::-1]), cv2.resize(high, shape[1::-1])
+        return cv2.erode(self.tone, square(RIM)), cv2.dilate(self.tone, square(RIM))
 
     def regions(self, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
         """Where marks are sought, and where there may be other edges."""
         inner = cv2.erode(self.covered.view(np.uint8), square(RIM + 1)).view(bool)
-        return resized_to(inner, shape) > 0.5, resized_to(self.borders | ~inner, shape) > 0.5
+        return resized(inner, shape), resized(self.borders | ~inner, shape)
 
 
 def find_grounds(tones: np.ndarray) -> Grounds | None:

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from grouping.core.records import Points
+from grouping.core.threads import spread_over_cores
 from grouping.lift.contrast import CELL_PX, local_contrast
 from grouping.lift.evidence import CELL, ORIENTATIONS, crests
 
@@ -32,16 +33,19 @@ class Network:
         self, tones: np.ndarray, seen: np.ndarray | None, wanted: np.ndarray | None
     ) -> Points:
         """The crests of the evidence. If given, only tiles near the `wanted` places are run."""
-        parts = [Points.of(np.zeros((0, 2)), [])]
 
         def contrast(around: Window) -> np.ndarray:
             return network_input(tones[around], None if seen is None else seen[around])
 
-        for tile, (top, left), answers in self._answers(contrast, tones.shape, wanted):
+        def in_tile(tile: Window) -> Points:
+            (top, left), answers = self._answers(contrast, tile)
             found = crests(answers[:ORIENTATIONS], answers[ORIENTATIONS : 2 * ORIENTATIONS])
             found = found.scaled(1, np.array([left, top]))
-            parts.append(found[_within(tile, found.z, 0)])
-        return Points.joined(parts)
+            return found[_within(tile, found.z, 0)]
+
+        _session(self)  # before the threads, which would each start one
+        parts = spread_over_cores(in_tile, _tiles(tones.shape, wanted))
+        return Points.joined([Points.of(np.zeros((0, 2)), []), *parts])
 
     def cover(self, tones: np.ndarray) -> np.ndarray:
         """The chance that each pixel is on a line, as float32."""
@@ -52,28 +56,29 @@ class Network:
     ) -> np.ndarray:
         """The last `count` answers at each pixel, given the `contrast` within any window."""
         maps = np.empty((count, *shape[:2]), np.float32)
-        for tile, (top, left), answers in self._answers(contrast, shape, None):
+
+        def fill(tile: Window) -> None:
+            (top, left), answers = self._answers(contrast, tile)
             cells = answers[-count * CELL**2 :].reshape(count, CELL, CELL, *answers.shape[1:])
             pixels = cells.transpose(0, 3, 1, 4, 2).reshape(count, CELL * answers.shape[1], -1)
             rows, columns = tile
             maps[:, rows, columns] = pixels[
                 :, rows.start - top : rows.stop - top, columns.start - left : columns.stop - left
             ]
+
+        _session(self)
+        list(spread_over_cores(fill, _tiles(shape, None)))
         return maps
 
     def _answers(
-        self,
-        contrast: Callable[[Window], np.ndarray],
-        shape: tuple[int, ...],
-        wanted: np.ndarray | None,
-    ) -> Iterator[tuple[Window, tuple[int, int], np.ndarray]]:
-        """For each tile: its window, where its answers start with their halo, and those."""
-        for tile in _tiles(shape, wanted):
-            top, left = (max(side.start - HALO, 0) for side in tile)
-            planes = contrast(np.s_[top : tile[0].stop + HALO, left : tile[1].stop + HALO])
-            if any(spare := [-side % STRIDE for side in planes.shape[1:]]):
-                planes = np.pad(planes, [(0, 0), (0, spare[0]), (0, spare[1])])
-            yield tile, (top, left), _session(self).run(None, {"contrast": planes[None]})[0][0]
+        self, contrast: Callable[[Window], np.ndarray], tile: Window
+    ) -> tuple[tuple[int, int], np.ndarray]:
+        """Where the answers for a tile and its halo start, and those."""
+        top, left = (max(side.start - HALO, 0) for side in tile)
+        planes = contrast(np.s_[top : tile[0].stop + HALO, left : tile[1].stop + HALO])
+        if any(spare := [-side % STRIDE for side in planes.shape[1:]]):
+            planes = np.pad(planes, [(0, 0), (0, spare[0]), (0, spare[1])])
+        return (top, left), _session(self).run(None, {"contrast": planes[None]})[0][0]
 
 
 @cache
@@ -125,6 +130,6 @@ def _session(network: Network) -> Any:
     import onnxruntime  # here, so that a run on a mask does not wait for it
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # images are spread over the cores
+    options.intra_op_num_threads = 1  # images and tiles are spread over the cores
     options.enable_mem_pattern = False  # it would keep a plan and a buffer for every size of tile
     return onnxruntime.InferenceSession(network.onnx, options, ["CPUExecutionProvider"])

@@ -15,10 +15,8 @@ def footprint_of(
 ) -> Footprint:
     """Each pixel goes to the nearest of the centre lines that cover it. Points are 1 px apart."""
     radius = np.maximum(points.width / 2, 0.75)
-    nearest, owner = (
-        np.full(shape[0] * shape[1], np.inf, np.float32),
-        np.empty(shape[0] * shape[1], np.int32),
-    )
+    # Zeros take no memory until they are written to, and lines cover little of a picture.
+    nearness, owner = (np.zeros(shape[0] * shape[1], kind) for kind in (np.float32, np.int32))
     passes = np.flatnonzero(np.diff(np.cumsum(points.width + 2) // SECTIONS_PX)) + 1
     # Two sections a point, or the outside of a bend would have holes.
     for rows, way in product(np.split(np.arange(len(points)), passes), (-0.3, 0.3)):
@@ -26,15 +24,12 @@ def footprint_of(
         some = some.scaled(1, way * np.column_stack([np.cos(some.theta), np.sin(some.theta)]))
         point, pixel, distance = cross_sections(some, radius[rows], 1, shape)
         covered = (distance <= radius[rows[point]]) & (seen is None or seen.ravel()[pixel])
-        point, pixel, distance = (
-            rows[point[covered]],
-            pixel[covered],
-            distance[covered].astype(np.float32),
-        )
-        np.minimum.at(nearest, pixel, distance)
-        best = distance == nearest[pixel]
+        point, pixel = rows[point[covered]], pixel[covered]
+        near = (1 / (1 + distance[covered])).astype(np.float32)
+        np.maximum.at(nearness, pixel, near)
+        best = near == nearness[pixel]
         owner[pixel[best]] = point[best]
-    ink = nearest < np.inf
+    ink = nearness > 0
     return Footprint(
         ink.reshape(shape[:2]).view(np.uint8), np.flatnonzero(ink), owner[ink].astype(np.intp)
     )

@@ -20,18 +20,19 @@ PEEL = 0.25  # of the thickest structure's depth, which parts a shape from the l
 
 
 def part_shapes(
-    mask: np.ndarray, borders: Borders
+    mask: np.ndarray, borders: Borders, *, thorough: bool = True
 ) -> tuple[np.ndarray | None, np.ndarray, np.ndarray]:
     """The filled shapes, if there are any; the lines; and the `padded_depth` of the lines.
 
     One rule decides: a structure is a shape if it is hardly longer than it is thick. It is
-    applied to the thickest structures first, and then to ever thinner ones.
+    applied to the thickest structures first, and then to ever thinner ones. Unless it is
+    `thorough`, it stops at the first size that holds no shape.
     """
     lines, depth = mask, padded_depth(mask)
     if borders.area.sum() < SPARSE * mask.size and _only_lines(borders, float(depth.max())):
         return None, lines, depth
     size, among_lines = float(depth.max()), False
-    while size >= LEAST_RADIUS_PX:
+    while size >= LEAST_RADIUS_PX and (thorough or not among_lines):
         if (shapes := _shapes_of_size(lines, depth[1:-1, 1:-1], size, among_lines)) is None:
             size, among_lines = SAME_SIZE * size, True
         else:

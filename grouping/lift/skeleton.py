@@ -31,11 +31,15 @@ def trace_mask(
     The `grain` is read off the lines' width unless it is given.
     """
     padded = _padded(mask)
-    depth = padded_depth(mask) if depth is None else depth
-    thinned, stride = thin(padded, depth), padded.shape[1]
+    pixels = np.flatnonzero(padded.view(bool))
+    depth = (padded_depth(mask) if depth is None else depth).ravel()[pixels]
+    thinned, stride = thin(padded, pixels, depth), padded.shape[1]
     row, column = np.divmod(thinned.centre, stride)
-    z, radius = column - 1 + 1j * (row - 1), depth.ravel()[thinned.centre].astype(float)
-    grain = grain or grain_of(depth.ravel()[thinned.pixels])
+    z, radius = (
+        column - 1 + 1j * (row - 1),
+        depth[pixels.searchsorted(thinned.centre)].astype(float),
+    )
+    grain = grain or grain_of(depth)
     branches = _pruned(z, radius, grain, *touching(thinned.centre, padded.shape))
 
     nodes, runs, forks = branches.nodes, branches.runs, branches.fork_junction

@@ -59,12 +59,11 @@ def _neighbours_for(mask: np.ndarray) -> np.ndarray:
     return axes * np.where([moments["mu30"] < 0, moments["mu03"] < 0], -1, 1)
 
 
-def thin(mask: np.ndarray, depth: np.ndarray) -> Thinned:
-    """Peel a 0/1 mask with an empty border in order of `depth`, its distance transform."""
+def thin(mask: np.ndarray, pixels: np.ndarray, depth: np.ndarray) -> Thinned:
+    """Peel a 0/1 mask with an empty border in order of the `depth` of its flat `pixels`."""
     stride, flat = mask.shape[1], mask.ravel().copy()
     steps = _neighbours_for(mask) @ (1, stride)
-    pixels = np.flatnonzero(flat.view(bool))
-    layer = (depth.ravel()[pixels] + 0.5).astype(np.uint16)
+    layer = (depth + 0.5).astype(np.uint16)
     pixels = pixels[np.argsort(layer, kind="stable")]
     layers = np.split(pixels, np.cumsum(np.bincount(layer))[:-1])[:0:-1]
 

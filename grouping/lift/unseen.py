@@ -1,4 +1,6 @@
-"""Leave out what must not sway the rest: all outside a region, a data bar, extreme pixels."""
+"""Leave out what must not sway the rest: all past a region, a data or scale bar, extreme pixels."""
+
+from itertools import product
 
 import cv2
 import numpy as np
@@ -12,6 +14,9 @@ GAP, LEAST_TONES = 12.0, 32
 OVER_NOISE, LEAST_DETAIL = 8.0, 0.05
 # A data bar has this share of neighbours exactly alike. Its height is within these.
 FLAT, SHORTEST_BAR_PX, TALLEST_BAR = 0.6, 8, 0.25
+# A scale bar lies in this share of the picture at its top or its foot, and is this long at least.
+# It is within this share of the range from white or black, and fills this much of its box.
+MARGIN, BAR_PX, PURE, SOLID, MOST_BARS = 0.2, 20, 0.04, 0.95, 2
 
 
 def without_unseen(
@@ -22,7 +27,10 @@ def without_unseen(
     if region is None and (rows := _data_bar(image)):
         region = np.repeat(np.arange(len(image))[:, None] < len(image) - rows, image.shape[1], 1)
         flags.append(f"the last {rows} rows were taken for a data bar, and left out")
-    if region is not None:
+    if (bars := _scale_bars(image)) is not None and (region is None or (bars & region).any()):
+        region = ~bars if region is None else region & ~bars
+        flags.append("a scale bar was left out")
+    if region is not None and region.any():
         image = _filled(image, region)
     extreme = _extreme(image)
     if (
@@ -47,6 +55,38 @@ def _data_bar(image: np.ndarray) -> int:
     rows = len(flat) - top
     marked = rows >= SHORTEST_BAR_PX and np.median(flat[top:]) > FLAT and flat[top:].min() < 1
     return rows if noisy and marked else 0
+
+
+def _scale_bars(image: np.ndarray) -> np.ndarray | None:
+    """Level, solid bars of the brightest or the darkest tone, near the rim of a noisy picture."""
+    rows, columns = image.shape[:2]
+    if image.dtype == bool or min(rows, columns) < 4 * BAR_PX:
+        return None
+    grey, band = np.atleast_3d(image)[..., image.ndim - 2], int(MARGIN * rows)
+    some = grey[:: rows // 32]
+    if np.mean(some[:, 1:] == some[:, :-1]) > FLAT:
+        return None
+    found, ends = [], (float(image.min()), float(image.max()))
+    for top, tone in product((0, rows - band), ends):
+        part = grey[top : top + band]
+        level = np.abs(part[:, :: BAR_PX // 4] - np.float32(tone)) <= PURE * np.ptp(ends)
+        if not (level[:, :-3] & level[:, 1:-2] & level[:, 2:-1] & level[:, 3:]).any():
+            continue
+        pure = (np.abs(part - np.float32(tone)) <= 2 * PURE * np.ptp(ends)).view(np.uint8)
+        solid = cv2.morphologyEx(pure, cv2.MORPH_OPEN, np.ones((2, BAR_PX), np.uint8))
+        x, y, wide, high, area = cv2.connectedComponentsWithStats(solid)[2][1:].T
+        bar = (area > SOLID * wide * high) & (wide > 4 * high) & (2 * wide < columns)
+        bar &= (x > 0) & (x + wide < columns) & (y > 0) & (y + high < band)
+        for box in np.column_stack([x, y + top, wide, high])[bar].tolist():
+            beside = grey[[max(box[1] - 2, 0), min(box[1] + box[3] + 1, rows - 1)], box[0] :]
+            step = np.abs(beside[:, : box[2]] - np.float32(tone)) > 3 * PURE * np.ptp(ends)
+            found += [box] * bool(step.mean() > SOLID)  # a highlight fades at its edges
+    if not 0 < len(found) <= MOST_BARS:
+        return None
+    bars = np.zeros((rows, columns), bool)
+    for x, y, wide, high in found:
+        bars[max(y - 3, 0) : y + high + 2, max(x - 3, 0) : x + wide + 2] = True
+    return bars
 
 
 def _filled(image: np.ndarray, seen: np.ndarray) -> np.ndarray:

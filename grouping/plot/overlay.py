@@ -73,22 +73,18 @@ def overlay_scale(shape: tuple[int, ...]) -> float:
 
 def displayable(image: np.ndarray, scale: float = 1.0) -> np.ndarray:
     """`image` resized by `scale` and stretched over the range of uint8."""
-    pixels = image.astype(np.uint8) if image.dtype == bool else image
+    pixels = image * np.uint8(255) if image.dtype == bool else image
     if pixels.dtype not in (np.uint8, np.uint16):
-        pixels = pixels.astype(np.float32)
+        pixels = pixels.astype(np.float32, copy=False)
     low, high = _display_range(pixels)
-    if high > low:
-        pixels = cv2.convertScaleAbs(
-            pixels.clip(low, high), alpha=255 / (high - low), beta=-255 * low / (high - low)
-        )
-    else:
-        pixels = np.full(pixels.shape, 255 if high > 0 else 0, np.uint8)
-    if scale == 1:
-        return pixels
-    size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
-    return cv2.resize(
-        pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_NEAREST_EXACT
-    )
+    if scale != 1:
+        size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
+        how = cv2.INTER_AREA if scale < 1 else cv2.INTER_NEAREST_EXACT
+        pixels = cv2.resize(pixels, size, interpolation=how)
+    if high <= low:
+        return np.full(pixels.shape, 255 if high > 0 else 0, np.uint8)
+    gain = 255 / (high - low)
+    return cv2.convertScaleAbs(pixels.clip(low, high), alpha=gain, beta=-gain * low)
 
 
 def _display_range(pixels: np.ndarray) -> tuple[float, float]:

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from grouping.core.images import at, blur, disc
+from grouping.core.images import at, blur, disc, resized
 from grouping.lift.network import shipped_network
 from grouping.retina.contrast import vessel_contrast
-from grouping.retina.field import box_of, rescaled, resized, scaled_shape, tones_at
+from grouping.retina.field import box_of, rescaled, scaled_shape, tones_at
 from grouping.retina.maps import likely_vessels
 
 # px across the field, between which a photograph is seen at its own size. More shows thinner

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from grouping.core.images import square
+from grouping.core.images import resized, square
 from grouping.retina.contrast import shadow_floor
 from grouping.retina.detect import Sight
-from grouping.retina.field import rescaled, resized, scaled_shape
+from grouping.retina.field import rescaled, scaled_shape
 from grouping.retina.lines import Lines
 from grouping.retina.scene import Scene
 

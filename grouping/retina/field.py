@@ -5,19 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from grouping.core.images import at, blur, resized_to, unit_range
-
-
-def resized(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """The image at another size, without aliasing. A mask stays a mask."""
-    if image.shape[:2] == shape[:2]:
-        return image
-    if image.dtype == bool:
-        return resized(image.astype(np.uint8) * np.uint8(255), shape) > 127
-    method = cv2.INTER_AREA if shape[0] < len(image) else cv2.INTER_LINEAR
-    return cv2.resize(image, shape[1::-1], interpolation=method).reshape(
-        shape[:2] + image.shape[2:]
-    )
+from grouping.core.images import at, blur, resized, resized_to, unit_range
 
 
 def scaled_shape(shape: tuple[int, ...], scale: float) -> tuple[int, int]:

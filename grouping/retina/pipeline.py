@@ -155,7 +155,6 @@ def _analyse_scene(scene: Scene, method: Method, kinds: Mapping[int, str]) -> Re
     return Retina(
         mask=mask,
         labels=labels,
-        trees=painted(shape, pixels, trees.tree[vessel] + 1),
         kinds=kind_image(mask, pixels, vessel, lines, kind, crossings),
         field=scene.field,
         disc=disc,
@@ -194,7 +193,7 @@ def _unusable(scene: Scene, fault: str) -> Retina:
     """No vessels and no numbers. A user's mask is kept as it is."""
     what = "vessel mask" if scene.source == "mask" else "fundus picture"
     mask = scene.mask & (scene.source == "mask")
-    labels, trees = np.zeros((2, *mask.shape), np.int32)
+    labels = np.zeros(mask.shape, np.int32)
     kinds, flags = mask * np.uint8(UNKNOWN), (f"not a usable {what}: {fault}",)
-    images = mask, labels, trees, kinds, scene.field
+    images = mask, labels, kinds, scene.field
     return Retina(*images, None, None, (), [], [], [], {}, flags, (), None)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from grouping.core.records import Unit
+from grouping.curves.labels import painted
 from grouping.retina.disc import Disc
 from grouping.spectral.records import Grouping
 
@@ -33,7 +34,6 @@ class Retina:
 
     mask: np.ndarray  # bool
     labels: np.ndarray  # int32: a vessel's id, or 0
-    trees: np.ndarray  # int32: a tree's number, or 0
     kinds: np.ndarray  # uint8: ARTERY, VEIN, BOTH at a crossing, UNKNOWN, or 0 off the mask
     field: np.ndarray  # bool: the field of view
     disc: Disc | None
@@ -51,3 +51,9 @@ class Retina:
     def widths(self) -> tuple[np.ndarray | None, ...]:
         """In px, at each point of each of the `units`."""
         return tuple(unit.widths for unit in self.units)
+
+    @property
+    def trees(self) -> np.ndarray:
+        """int32: each pixel's tree, or 0."""
+        pixels, tree = np.flatnonzero(self.mask), np.array([0, *(v["tree"] for v in self.vessels)])
+        return painted(self.labels.shape, pixels, tree[self.labels.ravel()[pixels]])

@@ -11,12 +11,12 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
-from grouping.core.images import similarity
+from grouping.core.images import resized, similarity
 from grouping.learn.descent import Descent
 from grouping.learn.networks import Detector
 from grouping.lift.evidence import CELL
 from grouping.retina.contrast import overview_contrast
-from grouping.retina.field import diameter_of, local_mean, rescaled, resized, scaled_shape
+from grouping.retina.field import diameter_of, local_mean, rescaled, scaled_shape
 from training.pictures.chance import PLACES, SIDE, Chance, blur, over, step
 from training.pictures.grounds import lettering
 from training.recipe import Plan, recipe
