@@ -32,12 +32,21 @@ def boundary_f(strengths: list[np.ndarray], tracings: list[np.ndarray]) -> float
     return float(np.max(2 * precision * recall / (precision + recall + 1e-12)))
 
 
-def photograph_f(folder: Path) -> float:
+def _tracings(folder: Path) -> list[np.ndarray]:
+    people = (loadmat(path)["groundTruth"][0] for path in sorted(folder.glob("boundaries/*")))
+    return [np.sum([one["Boundaries"][0, 0] > 0 for one in all_], axis=0) for all_ in people]
+
+
+def photograph_f(folder: Path, features: str = "auto") -> float:
     """F of the units' saliences, for a folder with `images` and their `boundaries`."""
-    strengths, tracings = [], []
+    strengths = []
     for path in sorted((folder / "images").iterdir()):
-        result = grouping.segment(read_image(path))
+        result = grouping.segment(read_image(path), features=features)
         strengths.append(np.array([0, *(unit.salience for unit in result.units)])[result.labels])
-        people = loadmat(folder / "boundaries" / f"{path.stem}.mat")["groundTruth"][0]
-        tracings.append(np.sum([one["Boundaries"][0, 0] > 0 for one in people], axis=0))
-    return boundary_f(strengths, tracings)
+    return boundary_f(strengths, _tracings(folder))
+
+
+def gpb_f(folder: Path) -> float:
+    """The same for the published maps in `gpb`, which have a cell between each two pixels."""
+    maps = [loadmat(path)["ucm2"][2::2, 2::2] for path in sorted(folder.glob("gpb/*"))]
+    return boundary_f(maps, _tracings(folder))

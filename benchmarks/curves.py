@@ -56,7 +56,7 @@ def greedy(result: grouping.Result) -> np.ndarray:
     graph, shape = result.graphs[-1], result.labels.shape
     won = thread(graph, np.zeros(len(graph.fragments)), np.ones(len(graph.links), bool))
     found = measure_units(replace(graph, won=won), shape)
-    return rank_units(found, found.kept, shape, None)[0]
+    return rank_units(found, found.kept, shape, None, None)[0]
 
 
 def calibration(cases: Sequence[Case]) -> np.ndarray:

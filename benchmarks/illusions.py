@@ -19,8 +19,9 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.boundaries import photograph_f
+from benchmarks.boundaries import gpb_f, photograph_f
 from benchmarks.gratings import each_grating
+from benchmarks.settings import SETTINGS
 from grouping import segment, stimuli
 from grouping.demos.psychophysics import detection_curve
 from grouping.io import read_image
@@ -67,6 +68,25 @@ def polygons(data: Path | None, trials: int, seed: int) -> Figures:
         yield "other people's figures", float(np.mean(right))
 
 
+def settings(data: Path | None, trials: int, seed: int) -> Figures:
+    """The figure is closed and among the first six units; and never in a control."""
+    controls = []
+    for name, setting in SETTINGS.items():
+        rng, seen = np.random.default_rng(seed), []
+        for k in range(trials + trials // 4):
+            display = {"sides": 3 + k % 2, "size": int(rng.integers(200, 600)), "seed": k}
+            display |= {"turn": rng.uniform(0, 360), "support": rng.uniform(0.4, 0.7)}
+            display |= {
+                "contrast": rng.choice([-1, 1]) * rng.uniform(0.4, 1),
+                "noise": 3 * (k % 3 == 0),
+            }
+            image, outline = setting(rng, display | {"control": k >= trials})
+            seen.append(max((overlap(u, outline) for u in segment(image).units[:6]), default=0))
+        yield name, float(np.mean(np.array(seen[:trials]) > 0.85))
+        controls += seen[trials:]
+    yield "seen in their controls", float(np.sum(np.array(controls) > 0.5) / max(len(controls), 1))
+
+
 def paths(data: Path | None, trials: int, seed: int) -> Figures:
     """Choosing the display with the path, and how well unit 1 covers it."""
     for name, draw in (("Gabor", stimuli.gabor_path), ("dash", stimuli.dash_path)):
@@ -100,6 +120,9 @@ def gratings(data: Path | None, trials: int, seed: int) -> Figures:
 def photos(data: Path | None, trials: int, seed: int) -> Figures:
     if data:
         yield "boundary F", photograph_f(data / "photos")
+        yield "the same with --features edges", photograph_f(data / "photos", "edges")
+        if (data / "photos/gpb").exists():
+            yield "the same for gPb's published maps", gpb_f(data / "photos")
 
 
 def speed(data: Path | None, trials: int, seed: int) -> Figures:
@@ -140,7 +163,9 @@ def _command_seconds(*arguments: str) -> float:
         return sum(os.times()[2:4]) - before
 
 
-PARTS = {part.__name__: part for part in (polygons, paths, gratings, photos, speed, gallery)}
+PARTS = {
+    part.__name__: part for part in (polygons, settings, paths, gratings, photos, speed, gallery)
+}
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -25,9 +25,10 @@ import numpy as np
 
 import grouping
 from grouping.core.choices import FEATURES, KERNELS, METHODS
+from grouping.core.correction import Correction
 
 SIDES = (200, 640, 2024)
-HUGE_SIDE = 4900  # 24 megapixels
+HUGE_SIDE = 10_000
 Function = Callable[[np.ndarray], object]
 
 
@@ -41,6 +42,19 @@ def _group_points(image: np.ndarray) -> object:
     return grouping.group_points(grouping.Points.of(np.c_[x, 4 * y], np.zeros(len(x))))
 
 
+def _stacked(image: np.ndarray, count: int, axes: str) -> object:
+    """Each plane holds a band of the picture's lines."""
+    band = np.arange(len(image))[:, None] * count // len(image)
+    planes = [np.where(band == k, image, np.uint8(np.median(image))) for k in range(count)]
+    return grouping.segment(grouping.Stack.of(planes, axes))
+
+
+def _corrected(image: np.ndarray) -> object:
+    result = grouping.segment(image)
+    edits = [Correction("part", "", u.id, *u.points[len(u.points) // 2]) for u in result.units[:20]]
+    return _call("curves.corrections", "corrected", result, edits)
+
+
 def _functions() -> dict[str, tuple[str, Function]]:
     """By name: the picture, and what is called on it."""
     kinds = ["drawing", "noisy lines", "photograph", "Kanizsa", "Gabor field"]
@@ -51,6 +65,10 @@ def _functions() -> dict[str, tuple[str, Function]]:
         for value in values[1:]:
             rows[f"segment({option}={value})"] = ("drawing", partial(segment, **{option: value}))
     return rows | {
+        "segment(), 16 slices": ("noisy lines", lambda image: _stacked(image, 16, "ZYX")),
+        "segment(), 4 channels": ("noisy lines", lambda image: _stacked(image, 4, "CYX")),
+        "segment() and its tables": ("drawing", lambda image: segment(image).summary),
+        "segment() and 20 corrections": ("drawing", _corrected),
         "group_points()": ("tiny pieces", _group_points),
         "retina.analyse(photo)": ("fundus", partial(_call, "retina", "analyse")),
         "retina.analyse(mask)": (
@@ -69,7 +87,9 @@ COMMANDS = [
     (None, "demo kanizsa-triangle"),
     (None, "demo all"),
     ("drawing", "segment {}"),
+    ("noisy lines", "segment {}"),
     ("photograph", "segment {}"),
+    ("noise", "segment {}"),
     ("drawing", "segment {} --explain"),
     ("noisy lines", "segment {} --restore"),
     ("fundus", "vessels {}"),
@@ -79,7 +99,8 @@ COMMANDS = [
     ),
     *([("one long curve", "train {} --masks {copy} --epochs 1")] if find_spec("torch") else []),
 ]
-HUGE = {"vgroup segment, photograph", "vgroup vessels, fundus"}
+HUGE = {f"vgroup segment, {kind}" for kind in ("drawing", "noisy lines", "photograph", "noise")}
+HUGE |= {"vgroup vessels, fundus"}
 
 
 def _run(*words: str) -> tuple[float, float, str, bool]:
@@ -159,7 +180,7 @@ def main(words: tuple[str, ...], sides: tuple[int, ...], call: Any, draw: Any) -
             click.echo(f"| {name} | " + " | ".join(cells) + " |")
             if name in HUGE and sides == SIDES:
                 huge = cell(_picture(Path(folder), kind, HUGE_SIDE))
-                click.echo(f"| {name}, 24 megapixels | | | {huge} |")
+                click.echo(f"| {name}, 100 megapixels | | | {huge} |")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,8 @@ from pathlib import Path
 import click
 import numpy as np
 from scipy.io import loadmat
+from scipy.ndimage import binary_erosion
+from skimage.filters import sato
 
 from benchmarks import retina_truth as rt
 from benchmarks.curves import seconds_each
@@ -165,6 +167,19 @@ def detection(data: Path) -> Figures:
     for name, eyes in sets_with(data, "av", "vessels").items():
         found = [dice(alone(eye).mask, eye.mask("vessels", "av")) for eye in eyes]
         yield name, {"Dice": float(np.mean(found))}
+    for name, eyes in sets_with(data, "vessels").items():
+        if name == "DRIVE":
+            yield f"{name}, Sato filter at its best threshold", {"Dice": _filtered(eyes)}
+
+
+def _filtered(eyes: list[Eye]) -> float:
+    scores = []
+    for eye in eyes:
+        field, truth = binary_erosion(alone(eye).field, iterations=6), eye.mask("vessels")
+        ridges = sato(eye.read("images")[..., 1] / 255, (1, 1.5, 2, 3)) * field
+        bars = np.quantile(ridges[field], np.linspace(0.8, 0.94, 8))
+        scores.append([dice(ridges > bar, truth) for bar in bars])
+    return float(np.mean(scores, axis=0).max())
 
 
 def confidence(data: Path) -> Figures:

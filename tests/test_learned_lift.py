@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextvars import copy_context
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from skimage import data
 
 from grouping import InputError, Points, segment
 from grouping.core.runs import Runs
+from grouping.core.threads import cores
 from grouping.learn.targets import example_of
 from grouping.lift import network
 from grouping.lift.evidence import crests
@@ -295,3 +297,22 @@ def test_a_lone_crisp_line_along_a_row_is_a_line(width, step):
     image[90 : 90 + width, 20:380] += step
     lengths = [unit.length for unit in segment(image, features="lines").units]
     assert lengths == pytest.approx([360], rel=0.05)
+
+
+@pytest.mark.parametrize("tone", [0, 255])
+def test_a_scale_bar_in_eight_bits_is_left_out_and_flagged(tone):
+    picture = photographed(bar(25, centre=130 + 80j), noise=12).astype(np.uint8)
+    picture[180:185, 160:240] = tone
+    result = segment(picture)
+    assert len(result.units) == 1 and not result.labels[178:187].any()
+    assert "a scale bar was left out" in result.flags
+
+
+def test_one_image_gives_the_same_on_any_number_of_cores():
+    picture = np.tile(photographed(bar(25) | bar(-50), noise=14), (1, 7))
+    found = []
+    for count in (1, 3):
+        context = copy_context()
+        context.run(cores.set, count)
+        found.append(context.run(segment, picture).labels)
+    assert found[0].max() >= 14 and np.array_equal(*found)

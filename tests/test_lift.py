@@ -24,7 +24,7 @@ def test_thinning_keeps_topology_and_every_pixel_stays_in_its_piece(seed):
     noise = np.random.default_rng(seed).normal(size=(70, 90))
     mask = ndimage.gaussian_filter(noise, seed / 2) > 0
     padded = np.pad(mask, 1).astype(np.uint8)
-    thinned = thin(padded, padded_depth(mask))
+    thinned = thin(padded, np.flatnonzero(padded), padded_depth(mask)[padded > 0])
     line = np.zeros_like(padded)
     line.flat[thinned.centre] = 1
     piece, count = ndimage.label(padded, np.ones((3, 3)))

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 from drawing import photographed, scene
 
-from benchmarks import fit_links, lines
+from benchmarks import fibres, fit_links, lines
 from benchmarks.line_sets import Picture, centre_line, f_score, resampled, tally
 from grouping.graph.tuning import LINES
 
@@ -31,3 +31,8 @@ def test_the_fit_finds_a_known_best_and_its_command_runs():
     assert found.gap == pytest.approx(3, rel=0.15)
     run = CliRunner().invoke(fit_links.main, ["mask", "--count", "3", "--generations", "1"])
     assert "fit, held out: broken curves " in run.output
+
+
+def test_the_benchmark_of_stacks_runs():
+    figures = dict(fibres.stacks(1))
+    assert figures["F1, depth"] > 0.7 and figures["error of the length in space"] < 0.15

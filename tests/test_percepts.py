@@ -3,7 +3,10 @@
 import cv2
 import numpy as np
 import pytest
+from drawing import arc, bar, stroke
+from skimage import data
 
+from benchmarks.settings import SETTINGS
 from grouping import segment, stimuli
 from grouping.stimuli.scores import near, overlap
 
@@ -92,3 +95,66 @@ def test_a_path_outranks_anything_in_its_foil(field, bend):
 def test_a_figure_survives_reproduction(spoil):
     shown = stimuli.kanizsa(size=400, contrast=1)
     assert overlap(segment(spoil(shown.image.copy())).units[0], shown.truth.curves[0]) > 0.9
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+@pytest.mark.parametrize("control", [False, True])
+def test_a_figure_is_found_in_any_setting_and_its_control_in_none(setting, control):
+    display = {
+        "sides": 3 + (setting != "with sides bent by 20°"),
+        "size": 320,
+        "turn": 17,
+        "control": control,
+    }
+    image, outline = SETTINGS[setting](np.random.default_rng(1), display)
+    best = max(overlap(unit, outline) for unit in segment(image).units[:6])
+    assert best < 0.5 if control else best > 0.85
+
+
+def test_line_ends_and_outlines_close_one_figure():
+    solid, ringed = (stimuli.kanizsa(sides=4, arcs=arcs) for arcs in (0, 5))
+    image = np.where(np.arange(512) < 256, solid.image, ringed.image)
+    figure = segment(image).units[0]
+    assert figure.illusory and overlap(figure, solid.truth.curves[0]) > 0.9
+    assert (
+        figure.seen[figure.points[:, 0] < 200].any()
+        and not figure.seen[figure.points[:, 0] > 300].any()
+    )
+
+
+def test_one_picture_holds_lines_shapes_and_patches():
+    lines = 255 * ~(bar(30, shape=(512, 260)) | bar(-40, shape=(512, 260)))
+    parts = stimuli.kanizsa().image, lines, np.full((512, 60), 255), stimuli.dash_path().image
+    units = segment(np.hstack(parts)).units
+    assert units[0].illusory
+    assert [unit.kind for unit in units].count("line") == 2
+    assert sum(unit.kind == "patches" for unit in units) > 20
+
+
+def test_an_outline_passes_behind_something_in_a_photograph():
+    y, x = np.indices((300, 400))
+    scene = np.where(np.hypot(x - 200, y - 150) < 100, 210.0, 90) + 0.25 * data.gravel()[:300, :400]
+    scene[np.abs(x - 200) < 25] = 15
+    result = segment(cv2.GaussianBlur(scene, (0, 0), 1), features="edges")
+    rim = np.column_stack([arc(200 + 150j, 100).real, arc(200 + 150j, 100).imag])
+    assert max(overlap(unit, rim) for unit in result.units[:4]) > 0.9
+
+
+def test_text_neither_induces_contours_nor_joins_its_letters():
+    page = data.page()[:140]
+    ink = page < cv2.blur(page, (25, 25)) - 20.0
+    ink[25:40] = False  # a broken rule, which is rightly joined
+    result, letters = segment(ink), cv2.connectedComponents(ink.view(np.uint8))[1]
+    assert "induced" not in {unit.kind for unit in result.units} and len(result.units) > 200
+    under = [letters[tuple(np.rint(unit.points).astype(int).T[::-1])] for unit in result.units]
+    assert np.mean([len(set(marks) - {0}) > 1 for marks in under]) < 0.01
+
+
+def test_no_contour_is_induced_across_lines_that_pass_unbroken():
+    comb = np.any([stroke([x + 10j, x + 80j], 3, (200, 420)) for x in range(20, 140, 16)], axis=0)
+    bars = np.any([stroke([x + 0j, x + 199j], 3, (200, 420)) for x in range(190, 240, 16)], axis=0)
+    for image, joined in ((comb | comb[:, ::-1], True), (comb | comb[:, ::-1] | bars, False)):
+        spans = [
+            np.ptp(unit.points[:, 0]) for unit in segment(image).units if unit.kind == "induced"
+        ]
+        assert (max(spans) > 300) == joined

@@ -23,6 +23,7 @@ from grouping.lift.strands import Strands
 from grouping.spectral.records import Grouping
 
 FIRM, FIRM_PX = 0.15, 30  # the strength and the length of an edge that is taken for an outline
+WANING = 0.04  # the strength down to which it is then followed; it wanes beside a stronger edge
 CONVINCING = 2.6  # the score of a link across a gap, for which a photograph's edges become outlines
 ROUNDED_PX = 8  # over which a photograph's edges round a corner off
 CORNER, ROW_SPAN = 0.8, 2.2  # radians over this many spacings to each side, in an open row
@@ -71,29 +72,32 @@ def completed_outlines(
     """The curves that `link` continues across a gap, as outlines; and the other fragments."""
     curves, fragments = string_curves(edges), edges.fragments
     strength = fragments.points.strength[curves.last_point] * curves.seen
-    rows, runs = curves.runs.stretches(curves.runs.smooth(strength, 2 * ROUNDED_PX) > FIRM)
-    firm = (runs.sizes >= FIRM_PX)[runs.owner]
+    strength = curves.runs.smooth(strength, 2 * ROUNDED_PX)
+    rows, runs = curves.runs.stretches(strength > WANING)
+    firm = (runs.sum(strength[rows] > FIRM) >= FIRM_PX)[runs.owner]
     if not firm.any():
         return None
     graph = link(_as_outlines(curves, fragments, rows[firm], runs.select(firm)[0]))
     links, z = graph.links, graph.ends.z
     across = (np.abs(z[links.a] - z[links.b]) > 3 * ROUNDED_PX) & (graph.belief > 0.5)
     links = links[across & (links.score > CONVINCING)]
-    joined = graph.fragments.source[graph.fragments.runs.tips[np.append(links.a, links.b)]]
-    firm &= np.isin(curves.runs.owner[rows], curves.runs.owner[rows[firm][joined]])
-    if not firm.any():
+    if not len(links.a):
         return None
+    outlines, curve = graph.fragments, curves.runs.owner[rows]
+    of_outline = curve[firm][outlines.source]
+    joined = of_outline[outlines.runs.tips[np.append(links.a, links.b)]]
+    firm &= np.isin(curve, joined)
     taken = np.zeros(len(fragments.points) + 1)  # the last slot takes the links' points
     taken[curves.point[rows[firm]]] = 1
     rest = fragments.select((fragments.runs.mean(taken[:-1]) < 0.5)[fragments.runs.owner])
-    return _as_outlines(curves, fragments, rows[firm], runs.select(firm)[0]), rest
+    return outlines.select(np.isin(of_outline, joined)), rest
 
 
 def _as_outlines(curves: Curves, edges: Fragments, rows: np.ndarray, runs: Runs) -> Fragments:
     z, points = curves.z[rows], edges.points[curves.last_point[rows]]
     outlines = Fragments.apart("edge", replace(points, xy=as_xy(z), arc=runs.arcs(z)), runs)
-    rounded = ROUNDED_PX * points.width
-    outlines = _with_stops(_with_corners(outlines, 2 * rounded), rounded)
+    rounded = 2 * ROUNDED_PX * points.width
+    outlines = _with_stops(_with_corners(outlines, rounded), rounded)
     span = np.maximum(runs.sizes[runs.owner] * CORNER_SPAN, ROUNDED_PX)
     return at_corners(outlines, span.astype(np.intp))
 
@@ -125,7 +129,7 @@ def _with_stops(edges: Fragments, reach: np.ndarray) -> Fragments:
     """With a junction of one arm wherever an end stops on another edge, which may be hiding it."""
     runs, z = edges.runs, edges.points.z
     ends = np.flatnonzero(edges.open_ends & (edges.junction < 0))
-    tips, ranks = runs.tips[ends], range(1, min(3 * ROUNDED_PX, len(z)) + 1)
+    tips, ranks = runs.tips[ends], range(1, min(4 * ROUNDED_PX, len(z)) + 1)
     distance, near = neighbour_tree(as_xy(z)).query(as_xy(z[tips]), ranks)
     other = (runs.owner[near] != ends[:, None] // 2) & (distance < reach[tips, None])
     stops, junction = ends[other.any(1)], edges.junction.copy()

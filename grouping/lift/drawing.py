@@ -1,6 +1,6 @@
 """Tell ink from ground, in pictures whose grounds are plain."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, Self
 
@@ -39,7 +39,7 @@ class Drawing:
     sign: int = 0  # +1 bright ink, -1 dark; 0 if it must be read off the tones
     tones: np.ndarray | None = None  # None for a two-tone image
     contrast: np.ndarray | None = None  # each pixel's distance from the ground
-    ground: np.ndarray | None = None  # its grey, at any size
+    ground: np.ndarray = field(default_factory=lambda: np.zeros((1, 1)))  # its grey, at any size
     noise: float = 0.0  # the standard deviation in `contrast`
     peak: float = 1.0  # the contrast of the strongest ink
 
@@ -48,7 +48,6 @@ class Drawing:
 
     def sign_of(self, grey: np.ndarray, z: np.ndarray) -> np.ndarray:
         """+1 where ink of this `grey` is brighter than the ground at `z`, and else -1."""
-        assert self.ground is not None
         y, x = np.divide(self.ground.shape, self.ink.shape)
         return np.where(grey < at(self.ground, x * z.real + 1j * y * z.imag), -1.0, 1.0)
 
@@ -114,7 +113,6 @@ class Drawing:
         part = cv2.connectedComponents(inside.view(np.uint8))[1][inside] - 1
         contrast = self.contrast[inside]
         deviation = np.abs(contrast - (np.bincount(part, contrast) / np.bincount(part))[part])
-        assert self.ground is not None
         light = np.std(self.ground) / (np.mean(self.ground) + FAINTEST)  # it falls on paint too
         usual = (SHADED + min(light, SHADED)) * contrast.mean() + OWN_NOISE * self.noise
         return bool(
