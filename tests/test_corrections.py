@@ -118,3 +118,9 @@ def test_a_vessels_kind_is_changed_with_its_branches(tmp_path, out):
         ("vein", str(branch)),
     ]
     assert table(out / "summary.csv")[0]["veins"] == "3"
+
+
+def test_parting_at_a_bridged_gap_takes_the_bridge_away():
+    dashes = grouping.segment(stroke([20 + 50j, 100 + 50j], 3) | stroke([120 + 50j, 200 + 50j], 3))
+    units = corrected(dashes, [Correction("part", "", 1, 110, 50)]).units
+    assert [unit.length for unit in units] == approx([80, 80], abs=3)

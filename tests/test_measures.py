@@ -152,3 +152,17 @@ def test_nothing_has_no_rows_but_all_columns():
     assert list(empty.measures.columns) == list(full.table[0])
     assert list(empty.summary) == list(full.summary)
     assert replace(full, units=()).summary["mean_width_um"] is None
+
+
+def test_an_induced_contour_is_no_fibre():
+    comb = np.any([stroke([x + 0j, x + 80j], 3) for x in range(20, 250, 16)], axis=0)
+    result = grouping.segment(comb)
+    assert "induced" in {unit.kind for unit in result.units}
+    assert result.summary["alignment"] == approx(1, abs=0.01)
+    assert result.summary["total_length_px"] == approx(15 * 80, rel=0.05)
+
+
+def test_twigs_of_two_branches_are_not_joined_across_the_ground():
+    limbs = [20 + 110j, 200 + 110j], [70 + 110j, 150 + 30j], [110 + 70j, 110 + 15j]
+    ink = np.any([stroke(limb, 4) for limb in (*limbs, [120 + 110j, 165 + 188j])], axis=0)
+    assert sorted(row["order"] for row in grouping.segment(ink).table) == [0, 1, 1, 2]

@@ -226,3 +226,35 @@ def test_rois_swc_and_profiles_are_read_back_by_their_own_libraries(tmp_path, ou
     assert sorted(len(section.children) for section in cell.root_sections) == [0, 2]
     length = sum(np.linalg.norm(np.diff(s.points, axis=0), axis=1).sum() for s in cell.iter())
     assert length == approx(sum(unit["length_um"] for unit in units), rel=0.02)
+
+
+def test_a_background_that_fades_with_depth_hides_no_fibre():
+    voxels = volume([line((10, 30, 2), (150, 50, 2)), line((10, 100, 13), (150, 80, 13))])
+    faded = voxels + np.linspace(2.0 * voxels.max(), 0, 16)[:, None, None]
+    tifffile.imwrite("a.tif", faded.astype(np.float32), imagej=True, metadata={"axes": "ZYX"})
+    rows = grouping.segment(next(read_stacks("a.tif"))).table
+    assert sorted(row["z_slice"] for row in rows) == approx([2, 13], abs=0.5)
+
+
+@pytest.mark.parametrize(("unit", "pixel", "spacing"), [("um", 0.5, 1), ("nm", 500, None)])
+def test_an_unwritten_spacing_is_one_unit_only_where_that_could_be_so(unit, pixel, spacing):
+    about = {"axes": "ZYX", "unit": unit}
+    tifffile.imwrite("a.tif", HYPER[0, 0], imagej=True, resolution=(1 / pixel,) * 2, metadata=about)
+    assert next(read_stacks("a.tif")).calibration == Calibration(0.5, 0.5, spacing, "ImageJ")
+
+
+def test_swc_radii_are_across_the_line_where_pixels_are_not_square(out):
+    ink = stroke([20 + 40j, 240 + 40j], 5) | stroke([130 + 80j, 130 + 190j], 11)
+    about = {"resolution": (1 / 0.5, 1 / 1.1), "metadata": {"unit": "um"}}
+    tifffile.imwrite("a.tif", ink * np.uint8(255), imagej=True, **about)
+    vgroup("segment", "a.tif")
+    assert np.quantile(np.loadtxt(out / "a/trees.swc")[:, 5], [0.2, 0.8]) == approx(2.75, rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_level_fibre_in_one_channel_is_kept(seed):
+    curves = [20 + 40j, 200 + 40j], [30 + 200j, 190 + 90j]
+    light = np.array([glowing([curve], 5, noise=0, shape=(220, 220)) for curve in curves])
+    counts = np.random.default_rng(seed).poisson(100 + 1000 * (light - light.min()) / np.ptp(light))
+    tifffile.imwrite("a.tif", counts.astype(np.uint16), imagej=True, metadata={"axes": "CYX"})
+    assert len(grouping.segment(next(read_stacks("a.tif"))).units) == 2

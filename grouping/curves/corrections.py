@@ -64,10 +64,10 @@ class _Editor:
         unit = self.units[number]
         rows = np.arange(len(unit.points))
         if unit.closed:
-            self._put(_piece(unit, np.roll(rows, -row)))
+            self._put(_piece(unit, _unbridged(unit, np.roll(rows, -row))))
         elif 0 < row < rows[-1]:
-            self._put(_piece(unit, rows[: row + 1]))
-            self._leave(unit, rows[row:])
+            self._put(_piece(unit, _unbridged(unit, rows[: row + 1])))
+            self._leave(unit, _unbridged(unit, rows[row:]))
 
     def join(self, one: tuple[int, int], other: tuple[int, int]) -> None:
         """Where the two come closest, of each the side that was clicked. The rest is left over."""
@@ -120,6 +120,12 @@ class _Editor:
 
     def _put(self, unit: Unit) -> None:
         self.units[unit.id] = self.former[unit.id] = unit
+
+
+def _unbridged(unit: Unit, rows: np.ndarray) -> np.ndarray:
+    """Without what is left of a bridged gap at either end, which now leads nowhere."""
+    seen = np.flatnonzero(unit.seen[rows])
+    return rows[seen[0] : seen[-1] + 1] if len(seen) > 1 else rows
 
 
 def _piece(unit: Unit, rows: np.ndarray) -> Unit:

@@ -1,7 +1,7 @@
 """The tables of a result, in pixels and, where the scale is known, in micrometres."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -71,12 +71,14 @@ class Measures:
     def summary(self) -> dict[str, Any]:
         units, kinds = self.units, [junction["kind"] for junction in self.junctions]
         pixel = {"px": 1, "um": self.calibration.pixel or 0}
+        shown = [unit for unit in units if unit.kind != "induced"]
+        drawn = self if len(shown) == len(units) else replace(self, units=shown)
         row = {
             "units": len(units),
             "closed_units": sum(bool(unit.closed) for unit in units),
             "illusory_units": sum(bool(unit.illusory) for unit in units),
             "top_salience": max((unit.salience for unit in units), default=None),
-            **self._in_each_unit(lambda geometry, u: geometry.of_image(self.area * pixel[u] ** 2)),
+            **drawn._in_each_unit(lambda geometry, u: geometry.of_image(self.area * pixel[u] ** 2)),
             "branches": kinds.count("branch"),
             "crossings": kinds.count("crossing"),
             "ends": self.network.free_ends(self.shape) if self.network else 0,

@@ -11,6 +11,7 @@ from grouping.core.stack import Calibration
 MICROMETRES = {"pm": 1e-6, "å": 1e-4, "angstrom": 1e-4, "nm": 1e-3, "mm": 1e3, "cm": 1e4, "m": 1e6}
 MICROMETRES |= dict.fromkeys(["μm", "um", "micron", "microns", "micrometer", "micrometre"], 1.0)
 USUAL_DPI = (72, 96, 150, 300)  # in centimetres, these too are a program's default
+SLICE_PX = 0.5, 50  # between which the slices of a real stack lie apart
 
 Stated = tuple[Calibration, tuple[str, ...]]
 
@@ -57,6 +58,7 @@ def _imagej(about: dict[str, Any], resolution: tuple[float, float]) -> Stated:
     if not all(resolution) or (unit == "cm" and round(2.54 * resolution[0]) in USUAL_DPI):
         return Calibration(), names
     x, y = (1 / resolution[0], unit), (1 / resolution[1], str(about.get("yunit", unit)))
-    # ImageJ writes no spacing where it is 1.
-    z = about.get("spacing", 1), str(about.get("zunit", unit))
+    # ImageJ writes no spacing where it is 1, whether that was measured or never set.
+    unwritten = 1 if SLICE_PX[0] <= resolution[0] <= SLICE_PX[1] else None
+    z = about.get("spacing", unwritten), str(about.get("zunit", unit))
     return calibration("ImageJ", x, y, z), names

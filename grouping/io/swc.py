@@ -8,6 +8,7 @@ import numpy as np
 
 from grouping.core.records import Unit
 from grouping.core.stack import Calibration
+from grouping.curves.centre_lines import CentreLines
 from grouping.curves.network import Network
 
 SPACING = 1.0  # widths between nodes, and at least 3 points
@@ -44,7 +45,12 @@ def write_swc(path: Path, branches: Sequence[Branch], calibration: Calibration) 
     """Parents come before their `branches`. Lengths are in µm if all the sizes are known."""
     nodes: dict[int, tuple[int, np.ndarray]] = {}  # by id: its first node's number, and all x + iy
     blocks, count = [np.zeros((0, 7))], 0
-    for branch in branches:
+    lines = CentreLines.of([branch.unit for branch in branches])
+    deep = any(branch.unit.depths is not None for branch in branches)
+    sizes = calibration.x or 0, calibration.y or 0, (calibration.z or 0) if deep else 1
+    scale = sizes if all(sizes) else (1, 1, 1)
+    radii = np.split(lines.stretched(*scale[:2]).width / 2, lines.runs.offsets[1:-1])
+    for branch, radius in zip(branches, radii):
         unit = branch.unit
         last = len(unit.points) - 1
         kept = np.append(np.arange(0, last, max(round(SPACING * (unit.width or 0)), 3)), last)
@@ -53,7 +59,7 @@ def write_swc(path: Path, branches: Sequence[Branch], calibration: Calibration) 
         block[:, 0], block[:, 1] = count + 1 + np.arange(len(kept)), TYPES[branch.kind]
         block[:, 2:4], block[:, 6], block[0, 6] = unit.points[kept], block[:, 0] - 1, -1
         block[:, 4] = 0 if unit.depths is None else unit.depths[kept]
-        block[:, 5] = 0 if unit.widths is None else unit.widths[kept] / 2
+        block[:, 5] = 0 if unit.widths is None else radius[kept]
         if branch.parent:
             first, z = nodes[branch.parent]
             block[0, 6] = first + np.abs(z - branch.fork).argmin()
@@ -61,13 +67,7 @@ def write_swc(path: Path, branches: Sequence[Branch], calibration: Calibration) 
         blocks.append(block)
         count += len(kept)
     table = np.concatenate(blocks)
-    sizes = (
-        calibration.x,
-        calibration.y,
-        calibration.z if table[:, 4].any() else 1,
-        calibration.pixel,
-    )
-    table[:, 2:6] *= np.array(sizes if all(sizes) else 1, float)
+    table[:, 2:5] *= scale
     head = (
         f"# vgroup. Lengths in {'micrometres' if all(sizes) else 'pixels and slices'}.\n"
         f"# Types: {', '.join(f'{number} {kind}' for kind, number in TYPES.items())}.\n"

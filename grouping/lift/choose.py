@@ -130,8 +130,9 @@ def _inked(tones: np.ndarray, region: np.ndarray | None, *, forced: bool) -> lis
 def _resolved(thinned: Layer, tones: np.ndarray, region: np.ndarray | None) -> Layer:
     """The network parts soft lines that thinning fuses. It must have seen what the ink shows."""
     seen = _lines_or_scene(tones, "lines", region)
-    found, drawn = (layer.fragments.points.arc.sum() for layer in (seen, thinned))
-    return seen if found > SEEN * drawn else thinned
+    points, runs = seen.fragments.points, seen.fragments.runs
+    found = runs.sum(points.arc) @ (runs.mean(points.strength) > 0.5)
+    return seen if found > SEEN * thinned.fragments.points.arc.sum() else thinned
 
 
 def _on_grounds(

@@ -9,7 +9,7 @@ from grouping.core.images import at, sample
 from grouping.core.records import Points
 from grouping.core.runs import Runs, neighbour_tree
 from grouping.lift.corners import cut
-from grouping.lift.flat import Flat
+from grouping.lift.flat import Flat, levelled
 from grouping.lift.fragments import Fragments
 from grouping.lift.layer import Layer
 
@@ -77,7 +77,7 @@ def _brightest_slices(z: np.ndarray, runs: Runs, flat: Flat) -> np.ndarray:
     weights = np.abs(contrast) / (np.mean(contrast**2, axis=0) + 1e-30) * flat.sign[flat.chosen]
     best, index = np.full(len(z), -np.inf), np.zeros(len(z), np.intp)
     before, after, last = np.zeros((3, len(z)))
-    for number, values in enumerate(flat.stack.slices()):
+    for number, values in enumerate(levelled(flat.stack)):
         near = at(np.asarray(values), z + np.array([0, 1, -1, 1j, -1j])[:, None]).mean(0)
         tone = runs.smooth(np.nansum(near[:, flat.chosen] * weights, 1), ALONG)
         after = np.where(index == number - 1, tone, after)

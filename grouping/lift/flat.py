@@ -1,6 +1,6 @@
 """Any picture or stack as the one grey or colour image that is traced."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -55,16 +55,25 @@ def flatten(image: ArrayLike | Stack, channels: Sequence[int | str] = ()) -> Fla
     return Flat(stack, np.asarray(values), shown, chosen, sign, known)
 
 
+def levelled(stack: Stack) -> Iterator[np.ndarray]:
+    """The slices, each with its background brought to the first's, since light fades with depth."""
+    first = None
+    for values in stack.slices():
+        ground = np.nan_to_num(np.nanmedian(sample(np.asarray(values)), axis=0)).astype(np.float32)
+        shape, level = first = first or (values.shape, ground)
+        if values.shape != shape:
+            raise InputError("the slices differ in size or colour; try --stack frames")
+        yield values + (level - ground)
+
+
 def _projected(stack: Stack) -> tuple[np.ndarray, np.ndarray]:
     """Each channel's brightest slice at each pixel, or its darkest if that stands out more."""
-    slices = stack.slices()
-    brightest = darkest = next(slices)
     if stack.depth == 1:
-        return brightest, np.ones(brightest.shape[2])
+        return (only := next(stack.slices())), np.ones(only.shape[2])
+    slices = levelled(stack)
+    brightest = darkest = next(slices)
     total = sample(np.asarray(brightest)).astype(float)
     for values in slices:
-        if values.shape != brightest.shape:
-            raise InputError("the slices differ in size or colour; try --stack frames")
         brightest, darkest = np.fmax(brightest, values), np.fmin(darkest, values)
         total += sample(np.asarray(values))
     above, below = (

@@ -22,7 +22,7 @@ FRAMED = 0.93  # a field that fills this share of the picture has no rim, as a s
 NOTCH = 0.4  # of the field's radius. What curves more tightly on the rim is text or a notch.
 LIKELY = 0.5  # the confidence at which a landmark counts as seen
 # Where a fovea lies from the disc, as mean and deviation: in its radii, and in radians below level.
-AWAY, BELOW = (5.0, 0.6), (0.12, 0.14)
+AWAY, BELOW = (4.8, 0.5), (0.12, 0.14)
 TURNED = 0.02  # the odds of any other direction, since a picture may be turned
 HIDDEN = 0.15  # added to the network's chance of a fovea, since disease may hide it
 
