@@ -45,7 +45,8 @@ def _group_points(image: np.ndarray) -> object:
 def _stacked(image: np.ndarray, count: int, axes: str) -> object:
     """Each plane holds a band of the picture's lines."""
     band = np.arange(len(image))[:, None] * count // len(image)
-    planes = [np.where(band == k, image, np.uint8(np.median(image))) for k in range(count)]
+    ground = np.random.default_rng(0).permuted(image).clip(*np.percentile(image, [10, 90]))
+    planes = [np.where(band == k, image, ground).astype(np.uint8) for k in range(count)]
     return grouping.segment(grouping.Stack.of(planes, axes))
 
 

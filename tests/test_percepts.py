@@ -158,3 +158,11 @@ def test_no_contour_is_induced_across_lines_that_pass_unbroken():
             np.ptp(unit.points[:, 0]) for unit in segment(image).units if unit.kind == "induced"
         ]
         assert (max(spans) > 300) == joined
+
+
+def test_a_print_is_found_in_a_large_photograph():
+    display = {"sides": 4, "size": 320, "turn": 17, "control": False}
+    image, outline = SETTINGS["as a print in a photograph"](np.random.default_rng(1), display)
+    zoom = int(np.sqrt(5e6 / (image.shape[0] * image.shape[1]))) + 1
+    units = segment(cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)).units
+    assert max(overlap(unit.scaled(1 / zoom), outline) for unit in units[:6]) > 0.85

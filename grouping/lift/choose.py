@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from grouping.core.errors import InputError
-from grouping.core.images import grey_of, two_tone, unit_range
+from grouping.core.images import grey_of, reduced, resized, two_tone, unit_range
 from grouping.lift.drawing import Drawing, find_ink, has_plain_ground
 from grouping.lift.edges import gabor_edges, photograph_edges
 from grouping.lift.gradients import gradient_fragments
@@ -28,6 +28,7 @@ BULKY = 0.04  # of the image's side: a line of this radius is tested for shading
 SEEN = 0.85  # of the length of soft ink
 WHOLE = 0.97  # of a picture; if its grounds cover less, the rest is a scene
 FIGURE = 3  # filled shapes, for which even a ground in a photograph is taken for paper
+PREVIEW = 1 << 21  # pixels at which a large photograph is first searched for such a figure
 CLOSE_CALL = 1.5  # odds of lines against a scene, either way, within which the choice is flagged
 
 
@@ -145,6 +146,11 @@ def _on_grounds(
     whole, several = grounds.covered.mean() > WHOLE, grounds.borders.any()
     if (plain and not several) or not (grounds.shapes >= FIGURE or (whole and grounds.quiet)):
         return []
+    if not grounds.quiet and tones.shape[0] * tones.shape[1] > 2 * PREVIEW:
+        small = reduced(tones, PREVIEW)[0]
+        seen = None if region is None else resized(region, small.shape)
+        if not _on_grounds(small, seen, plain=plain, forced=forced):
+            return []
     covered, rest = grounds.regions(tones.shape)
     if region is not None:
         covered, rest = covered & region, rest & region
