@@ -16,7 +16,6 @@ SLENDER = 2.0  # widths; a shorter line has no clear direction
 PARALLEL = 0.6, 0.2  # radians between the ends of a grating's lines, if curved and if ruled
 WIDEST_FAN = 1.7  # radians between neighbouring spokes, which lets four make a cross
 ONE_HUB = 0.15  # how far the distances of two spokes from their hub differ, over their sum
-ACROSS = 0.3  # radians at least between the contour and its lines
 BEND = 1.3  # radians at most from one end to the next, beyond the turn of their lines
 EVEN = 2.0  # the ratio of the spacings of the lines on the two sides, at most
 SPARSEST, SPARSEST_PX = 1.0, 12.0  # between neighbouring ends: lengths of their lines, plus px
@@ -66,8 +65,8 @@ def _rows(z: np.ndarray, graph: Graph, end: np.ndarray) -> tuple[np.ndarray, np.
     offset = (z[near] - z[:, None]) * np.conj(heading[:, None])
     turn = np.angle(heading[near] * np.conj(heading[:, None]))
     parallel, spokes = _parallel_or_spokes(offset, turn, ends.ruled[end] / length)
-    fits = (parallel | spokes) & (np.abs(offset.imag) > np.sin(ACROSS) * np.abs(offset))
-    fits &= np.abs(offset) < SPARSEST * np.minimum(length[near], length[:, None]) + SPARSEST_PX
+    fits = np.abs(offset) < SPARSEST * np.minimum(length[near], length[:, None]) + SPARSEST_PX
+    fits &= parallel | spokes
     if footprint is not None:  # a surface that hid these lines would hide one between them too
         apart = np.abs(offset.imag) > CLEAR_WIDTHS * ends.width[end, None] + CLEAR_PX
         one, rank = np.nonzero(fits & apart)

@@ -17,7 +17,7 @@ SMOOTH_ABOVE = 0.02  # noise that is worth blurring away
 GRAINY_ABOVE = 0.02  # noise, after blurring, that is too much
 DIM, HALF_TONES = 0.3, 0.15  # fainter ink, and the share of it and of missed marks in a drawing
 UNEVEN_ABOVE = 0.02  # of the ground, beyond its noise
-SHADED, MARKED = 0.06, 0.04  # how much paint may vary, and the share of it that varies twice so
+SHADED = 0.06  # how much paint may vary
 RIM_PX = 3  # of a shape, or its sharpest edge's blur if wider, which would pass for shading
 STAIN, NOISELESS = 0.04, 1e-3  # what a still fainter mark counts, if there is this much noise
 FLAT, PLATEAU = 0.9, 0.5  # of its highest neighbour, that this share of crisp ink reaches
@@ -112,12 +112,10 @@ class Drawing:
             return True
         part = cv2.connectedComponents(inside.view(np.uint8))[1][inside] - 1
         contrast = self.contrast[inside]
-        deviation = np.abs(contrast - (np.bincount(part, contrast) / np.bincount(part))[part])
+        deviation = contrast - (np.bincount(part, contrast) / np.bincount(part))[part]
         light = np.std(self.ground) / (np.mean(self.ground) + FAINTEST)  # it falls on paint too
         usual = (SHADED + min(light, SHADED)) * contrast.mean() + OWN_NOISE * self.noise
-        return bool(
-            np.sqrt(np.mean(deviation**2)) <= usual and (deviation > 2 * usual).mean() < MARKED
-        )
+        return bool(np.sqrt(np.mean(deviation**2)) <= usual)
 
     def prominence(self, points: Points) -> np.ndarray:
         """1, but less for points that run along the picture's border: a frame is no figure."""

@@ -15,11 +15,9 @@ from grouping.lift.masks import Borders, find_borders
 
 CORNER_SPAN = 1 / 70  # of an outline, over which a corner is judged; more rounds off small ones
 LEAST_SPAN_PX = 4
-RAMPS = 1.6  # the least span in widths of the edge's ramp, since blur rounds corners
 BLUNTEST = 0.4  # radians, the least turn of a corner...
 JAG_PX = 2.6  # ...and over the span, the turn that pixel steps can feign
 INSIDE_PX = 3  # a link between edges that runs deeper into a shape is buried in it
-DEEP_PX = 8  # inside an edge, where its blur has died away
 FINE_PX, MOST_PIXELS = 200, 1 << 22  # smaller outlines are traced enlarged, up to this size
 SHORTEST_PX = 8  # a shorter border is that of a speck or a pinhole
 
@@ -46,9 +44,8 @@ def _traced(shapes: np.ndarray, borders: Borders, drawing: Drawing) -> Fragments
     long = (borders.runs.sizes >= SHORTEST_PX)[borders.runs.owner]
     runs, pixel = borders.runs.select(long)[0], borders.z[long]
     outward = 1j * np.exp(1j * runs.tangents(pixel, 2))
-    offset, ramp = _across(drawing, pixel, outward)
-    least_span = max(LEAST_SPAN_PX, RAMPS * ramp)
-    span = np.maximum(runs.sizes * CORNER_SPAN, least_span).astype(np.intp)[runs.owner]
+    offset = _across(drawing, pixel, outward)
+    span = np.maximum(runs.sizes * CORNER_SPAN, LEAST_SPAN_PX).astype(np.intp)[runs.owner]
     z = runs.smooth(pixel + outward * offset, span // 4)
 
     brighter = np.full(len(z), float(drawing.sign))
@@ -74,14 +71,9 @@ def at_corners(outlines: Fragments, span: np.ndarray) -> Fragments:
     return trim(outlines, outlines.runs.max(span[outlines.source])[:, None] / 2)
 
 
-def _across(drawing: Drawing, pixel: np.ndarray, outward: np.ndarray) -> tuple[np.ndarray, float]:
-    """How far past each outermost pixel the contrast has halved, and the px that it falls over."""
+def _across(drawing: Drawing, pixel: np.ndarray, outward: np.ndarray) -> np.ndarray:
+    """How far past each outermost pixel the contrast has halved."""
     if drawing.contrast is None or not len(pixel):
-        return 0.5 * np.maximum(np.abs(outward.real), np.abs(outward.imag)), 1.0
+        return 0.5 * np.maximum(np.abs(outward.real), np.abs(outward.imag))
     across = between(drawing.contrast, pixel + outward * np.arange(-2.0, 3.0)[:, None])
-    offset = np.clip(across[1:].sum(0) / (across.max(0) + 1e-9) - 1.5, -0.5, 1.5)
-    full, steepest = (
-        at(drawing.contrast, pixel - DEEP_PX * outward),
-        (across[:-1] - across[1:]).max(0),
-    )
-    return offset, float(np.median(full / (steepest + 1e-3)))
+    return np.clip(across[1:].sum(0) / (across.max(0) + 1e-9) - 1.5, -0.5, 1.5)
