@@ -15,7 +15,6 @@ INKED = 0.22  # a stretch over ink counts as this much of a gap
 BARE = 0.45  # a link with this share off the ink counts as a gap
 NEAREST = 0.1  # reaches; a shorter gap costs nothing
 BURIED = 10.0  # the loss in score of an edge that would run inside a filled shape
-BRANCHED = 3.5  # the loss of a gap between two ends that each stop on a line, as branches do
 LEAP = 4.0  # the loss of a link that changes depth as fast as any line of the stack does
 TINY = 1e-9  # keeps logarithms finite
 
@@ -33,8 +32,8 @@ def propose_links(
 
     score = _continuity(ends, pairs, bare, kernel, tuning)
     score -= BURIED * _buried(fragments, ends, pairs)
-    if fragments.kind == "line":
-        score -= BRANCHED * ((np.minimum(fragments.arms[a], fragments.arms[b]) > 2) & (bare > BARE))
+    on_lines = np.minimum(fragments.arms[a], fragments.arms[b]) > 2
+    score -= tuning.branched * (on_lines & (bare > BARE))
     score, kind = _with_corners(fragments, ends, pairs, score, tuning)
     score -= _unlikeness(ends, pairs, tuning)
     if ends.depth.any():

@@ -42,6 +42,7 @@ class Tuning:
     width: float = 9.0  # times the squared log ratio of the widths
     colour: float = 25.0  # times the squared distance of the colours
     taper: float = 0.0  # times the taper of each end
+    branched: float = 0.0  # for a gap between two ends that each stop on a line, as branches do
 
     context: float = 0.3  # more favours links on long contours over those on scraps
     long_contour: float = 24.0  # widths; longer ones gain little more
@@ -65,7 +66,7 @@ class Tuning:
 
 
 # Lines in a mask or a drawing. Close calls are left open, since they change with the resolution.
-LINES = Tuning(sharpness=1.1, support=0.62, induces=0.0)
+LINES = Tuning(sharpness=1.1, support=0.62, branched=3.5, induces=0.0)
 
 # Tapered bodies, such as worms: they end where they narrow, and have no gaps.
 BODIES = Tuning(
@@ -95,6 +96,7 @@ LEARNED = Tuning(
     distance=1.8,
     width=4.0,
     colour=5.0,
+    branched=3.5,
     context=0.0,
     smoothness=0.4,
     sharpness=2.6,
