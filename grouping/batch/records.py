@@ -28,9 +28,13 @@ class Item:
     corrections: tuple[Correction, ...] = ()
 
     @property
+    def number(self) -> int:
+        """Of its page or frame; 0 if it is the whole file."""
+        return self.page or self.frame
+
+    @property
     def name(self) -> str:
-        number = self.page or self.frame
-        return f"{self.source}, page {number}" if number else self.source
+        return f"{self.source}, page {self.number}" if self.number else self.source
 
 
 @dataclass(frozen=True)

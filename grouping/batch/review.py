@@ -15,7 +15,7 @@ from grouping.core.records import Unit
 def fingerprint_of(item: Item, units: Sequence[Unit], zoom: float = 1.0) -> str:
     """Of the file and the units, to a pixel. The letter keeps it text in a spreadsheet."""
     places = np.array([(*u.points[0], *u.points[-1], u.length) for u in units]).reshape(-1, 5)
-    about = f"{stamp_of(item.path).digest} {item.page or item.frame}".encode()
+    about = f"{stamp_of(item.path).digest} {item.number}".encode()
     whole = np.floor(places * zoom + np.pi / 10).astype("<i8")  # whole and half px are common
     return "r" + hashlib.sha256(about + whole.tobytes()).hexdigest()[:12]
 

@@ -101,7 +101,7 @@ def _from_image(task: Task) -> _Grouped:
         **{name: options[name] for name in ("features", "pixel_size_um", "slice_um")},
         **_options(task),
     )
-    facts = {"width": width, "height": height, "page": item.page or item.frame or 1, "pages": pages}
+    facts = {"width": width, "height": height, "page": item.number or 1, "pages": pages}
     facts |= {"slices": stack.depth, "channels": stack.channels}
     parts = {"slices": stack.depth, "channels": len(stack.channels) * (pages > 1)}
     held = " of ".join(f"{count} {name}" for name, count in parts.items() if count > 1)
@@ -154,9 +154,9 @@ def _region(task: Task) -> np.ndarray | None:
     item, path = task.item, task.item.companions.get("region")
     if path is None:
         return None
-    if not (item.page or item.frame) and count_pages(path) > 1:
+    if not item.number and count_pages(path) > 1:
         raise InputError(f"{path} has several pages, but one region serves all slices and channels")
-    return read_region(path, page_like(path, item.path, item.page or item.frame))
+    return read_region(path, page_like(path, item.path, item.number))
 
 
 def read_region(path: Path, page: int = 1) -> np.ndarray:

@@ -55,7 +55,7 @@ def analyse_item(task: Task) -> Outcome:
             rows=retina.vessels,
             width=retina.mask.shape[1],
             height=retina.mask.shape[0],
-            page=item.page or item.frame or 1,
+            page=item.number or 1,
             disc=retina.disc and asdict(retina.disc),
             fovea=retina.fovea,
             flags=retina.flags,
@@ -69,7 +69,7 @@ def analyse_item(task: Task) -> Outcome:
 def _read(task: Task) -> tuple[dict[str, Any], Calibration]:
     """The images by their role, and their scale."""
     item, primary = task.item, task.options["primary"]
-    page = item.page or item.frame or 1
+    page = item.number or 1
     images = {
         role: read_map(path, page_like(path, item.path, page))
         for role, path in item.companions.items()

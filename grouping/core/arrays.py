@@ -36,3 +36,11 @@ def parabola_peak(
 def ratio(over: np.ndarray, under: np.ndarray) -> np.ndarray:
     """NaN where there is nothing to divide by."""
     return np.divide(over, under, out=np.full(len(over), np.nan), where=under > 0)
+
+
+def where_lines_meet(
+    offset: np.ndarray, one: np.ndarray, other: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """s and t with s · one = offset + t · other, all x + iy; and the cross product of the two."""
+    skew = (np.conj(one) * other).imag + 1e-12
+    return (np.conj(offset) * other).imag / skew, (np.conj(offset) * one).imag / skew, skew

@@ -9,6 +9,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from grouping.core.arrays import where_lines_meet
 from grouping.core.images import square
 from grouping.core.records import Points, as_xy
 from grouping.core.runs import Runs, best_pairs, neighbour_tree
@@ -113,8 +114,7 @@ def _with_corners(edges: Fragments, reach: np.ndarray) -> Fragments:
     heading = np.exp(1j * np.angle(z - points.z[tips + back]))
     near = neighbour_tree(as_xy(z)).query(as_xy(z), range(2, min(4, len(z)) + 1))[1]
     a, b = np.repeat(np.arange(len(z)), near.shape[1]), near.ravel()
-    skew = (np.conj(heading[a]) * heading[b]).imag + 1e-12
-    s, t = ((np.conj(z[b] - z[a]) * heading[k]).imag / skew for k in (b, a))
+    s, t, skew = where_lines_meet(z[b] - z[a], heading[a], heading[b])
     within = np.minimum(reach[a], reach[b])
     meet = (np.abs(skew) > np.sin(BLUNTEST)) & (np.maximum(s, t) < within)
     meet &= np.minimum(s, t) > -within / 4

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csgraph
 
+from grouping.core.arrays import where_lines_meet
 from grouping.core.records import as_xy
 from grouping.core.runs import adjacency, components, neighbour_tree
 from grouping.curves.centre_lines import CentreLines
@@ -92,8 +93,7 @@ def intersections(lines: CentreLines, trees: Trees, unit: float) -> Crossings:
     start, chord = lines.z[rows], lines.z[runs.shifted(step)[rows]] - lines.z[rows]
     i, j = neighbour_tree(as_xy(start + chord / 2)).query_pairs(1.5 * step, output_type="ndarray").T
     i, j = (k[runs.owner[rows[i]] != runs.owner[rows[j]]] for k in (i, j))
-    skew = (np.conj(chord[i]) * chord[j]).imag + 1e-12
-    s, t = ((np.conj(start[j] - start[i]) * chord[k]).imag / skew for k in (j, i))
+    s, t, _ = where_lines_meet(start[j] - start[i], chord[i], chord[j])
     meet = (s >= 0) & (s < 1) & (t >= 0) & (t < 1)
     z, a, b = (start[i] + s * chord[i])[meet], rows[i[meet]], rows[j[meet]]
 

@@ -23,9 +23,7 @@ class Tuning:
     position_blur: float = 0.055  # reaches
     angle_blur: float = 0.14  # radians
     curvature: float = 0.52  # the share of an end's curvature that is expected to carry on
-    unevenness: float = (
-        0.0  # widens the blur by the turn that this foretells, since curvature changes
-    )
+    unevenness: float = 0.0  # widens the blur by the turn that this foretells, which may change
     # The length over which an end's heading is fitted: steadier if long, truer in a bend if short.
     fit: float = 1.9  # widths
     fit_grains: float = 6.4

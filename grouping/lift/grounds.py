@@ -69,8 +69,8 @@ def find_grounds(tones: np.ndarray) -> Grounds | None:
     tone = _spread(small, bare)
     # Paper that lines fence off is the same ground, in its own light.
     apart = np.bincount(zone.ravel(), _largest(np.abs(small - tone)).ravel()) / np.maximum(area, 1)
-    held = np.bincount(zone[covered], minlength=len(area)) > area / 2
-    fenced = (apart < ALIKE) & (area > 0) & (np.bincount(zone[covered], minlength=len(area)) > 0)
+    within = np.bincount(zone[covered], minlength=len(area))
+    held, fenced = within > area / 2, (apart < ALIKE) & (area > 0) & (within > 0)
     if (fenced[zone] & ~bare).any():
         covered |= cv2.dilate(fenced[zone].view(np.uint8), square(RIM)).view(bool)
         tone = _spread(small, bare | fenced[zone])
