@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from batch_support import save, table, vgroup
 from drawing import agreement, arc, bar, photographed, scene, stroke
+from scipy import ndimage
 from scipy.special import logit
 from skimage import data
 
@@ -265,6 +266,13 @@ def test_a_stubby_object_does_not_make_a_picture_one_of_lines():
         for points in (stubby, slender)
     ]
     assert odds[0] < 1 < odds[1]
+
+
+def test_a_few_wires_on_a_busy_ground_are_no_scene():
+    busy = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=X.shape), 2.5)
+    tones = np.where(busy > 0, 0.2, 0.8).astype(np.float32)
+    points = straight(0, 3.0)
+    assert odds_of_lines(Strands(points, Runs.of_sizes(np.array([len(points)]))), tones, None) > 1
 
 
 def spoilt_by(what):
