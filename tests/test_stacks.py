@@ -121,6 +121,25 @@ def test_four_channels_tagged_rgba_are_all_traced_each_on_its_own_scale():
     assert dim["intensity_2"] == approx(95, rel=0.1)
 
 
+def two_channels(first, second):
+    planes = [glowing(curves, 3, seed=seed) for seed, curves in enumerate((first, second))]
+    return grouping.segment(Stack.of(np.array(planes), "CYX")).units
+
+
+def test_fibres_of_two_channels_that_run_on_top_of_each_other_stay_whole():
+    x = np.arange(20.0, 241)
+    bowed = x + 1j * (100 + 0.02 * np.maximum(np.abs(x - 130) - 50, 0) ** 2)
+    units = two_channels([x + 100j], [bowed])
+    lengths = sorted(np.abs(np.diff(curve)).sum() for curve in (x, bowed))
+    assert sorted(unit.length for unit in units) == approx(lengths, rel=0.03)
+
+
+def test_a_fibre_that_shows_in_both_channels_is_one_unit():
+    whole, part = [20 + 30j, 240 + 170j], [75 + 65j, 185 + 135j]
+    (unit,) = two_channels([whole], [part])
+    assert unit.length == approx(abs(220 + 140j), rel=0.03)
+
+
 def test_a_channel_is_picked_by_name_or_number(out):
     about = {"axes": "CYX", "Channel": {"Name": ["GFP", "RFP", "Cy5", "off"]}}
     tifffile.imwrite("a.tif", channels(), ome=True, photometric="minisblack", metadata=about)

@@ -1,11 +1,14 @@
 """Read off an image which lift fits it, and apply that lift."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 
 import numpy as np
 
 from grouping.core.errors import InputError
 from grouping.core.images import grey_of, reduced, resized, two_tone, unit_range
+from grouping.lift.channels import merged
 from grouping.lift.drawing import Drawing, find_ink, has_plain_ground
 from grouping.lift.edges import gabor_edges, photograph_edges
 from grouping.lift.gradients import gradient_fragments
@@ -20,6 +23,7 @@ from grouping.lift.patches import UNIFORM, find_field, find_patches
 from grouping.lift.pyramid import find_strands
 from grouping.lift.scenes import odds_of_lines
 from grouping.lift.shapes import part_shapes
+from grouping.lift.strands import Strands
 from grouping.lift.strokes import drawn_lines
 from grouping.lift.unseen import without_unseen
 
@@ -38,6 +42,7 @@ def lift(
     features: str = "auto",
     region: np.ndarray | None = None,
     model: Model | None = None,
+    planes: Sequence[np.ndarray] = (),
 ) -> list[Layer]:
     """Lift an image to fragments of contour.
 
@@ -52,6 +57,8 @@ def lift(
         Where to look.
     model : Model, optional
         Finds the lines in place of `features`.
+    planes : sequence of (H, W) arrays
+        The channels that the image shows as colours. The network sees each alone.
 
     Returns
     -------
@@ -66,7 +73,7 @@ def lift(
     if region is not None and not region.any():
         return []
     image, seen, flags = without_unseen(image, region)
-    first, *rest = [model.lift(image, seen)] if model else _layers(image, features, seen)
+    first, *rest = [model.lift(image, seen)] if model else _layers(image, planes, features, seen)
     left_out = (
         0
         if seen is None or seen is region
@@ -75,7 +82,9 @@ def lift(
     return [replace(first, flags=first.flags + flags, left_out=left_out), *rest]
 
 
-def _layers(image: np.ndarray, features: str, region: np.ndarray | None) -> list[Layer]:
+def _layers(
+    image: np.ndarray, planes: Sequence[np.ndarray], features: str, region: np.ndarray | None
+) -> list[Layer]:
     forced, inked = features == "mask", features in ("auto", "mask")
     binary = two_tone(image, region) if inked else None
     if binary and (layers := _drawing(image, Drawing(*binary), region, forced=forced)):
@@ -84,10 +93,11 @@ def _layers(image: np.ndarray, features: str, region: np.ndarray | None) -> list
             return layers
         return _on_grounds(unit_range(image), region, plain=True, forced=forced) or layers
     tones = unit_range(image)
-    if inked and not binary and (layers := _inked(tones, region, forced=forced)):
+    learned = partial(_lines_or_scene, tones, planes, region)
+    if inked and not binary and (layers := _inked(tones, region, learned, forced=forced)):
         return layers
     if features == "auto" or features in SIGNS:
-        return [_lines_or_scene(tones, features, region)]
+        return [learned(features)]
     if features == "edges":
         return [Layer("edges", "edges", photograph_edges(tones, region))]
     if features == "patches":
@@ -102,10 +112,17 @@ def _layers(image: np.ndarray, features: str, region: np.ndarray | None) -> list
     )
 
 
-def _lines_or_scene(tones: np.ndarray, features: str, region: np.ndarray | None) -> Layer:
+def _lines_or_scene(
+    tones: np.ndarray, planes: Sequence[np.ndarray], region: np.ndarray | None, features: str
+) -> Layer:
     sign = SIGNS.get(features, 0)
-    # Where lines and the gaps between them look alike, the network takes the bright ones.
-    strands = find_strands(shipped_network(), 1 - tones if sign < 0 else tones, region)
+
+    def strands_in(view: np.ndarray) -> Strands:
+        # Where lines and the gaps between them look alike, the network takes the bright ones.
+        return find_strands(shipped_network(), 1 - view if sign < 0 else view, region)
+
+    alone = (strands_in(unit_range(without_unseen(plane, region)[0])) for plane in planes)
+    strands = reduce(merged, alone) if planes else strands_in(tones)
     odds = odds_of_lines(strands, tones, region) if features == "auto" else np.inf
     close = 1 / CLOSE_CALL < odds < CLOSE_CALL
     if odds < 1:
@@ -118,19 +135,20 @@ def _lines_or_scene(tones: np.ndarray, features: str, region: np.ndarray | None)
     return Layer(name, "learned", line_fragments(strands, tones, region, sign), flags)
 
 
-def _inked(tones: np.ndarray, region: np.ndarray | None, *, forced: bool) -> list[Layer]:
+def _inked(
+    tones: np.ndarray, region: np.ndarray | None, learned: Callable[[str], Layer], *, forced: bool
+) -> list[Layer]:
     """The layers of a drawing in many tones; none if it is no drawing."""
     plain = forced or has_plain_ground(tones, region)
     if (layers := _on_grounds(tones, region, plain=plain, forced=forced)) or not plain:
         return layers
     layers = _drawing(tones, ink := find_ink(tones, region, None), region, forced=forced)
     soft = not forced and [layer.style for layer in layers] == ["mask"] and ink.glows
-    return [_resolved(layers[0], tones, region)] if soft else layers
+    return [_resolved(layers[0], learned("lines"))] if soft else layers
 
 
-def _resolved(thinned: Layer, tones: np.ndarray, region: np.ndarray | None) -> Layer:
+def _resolved(thinned: Layer, seen: Layer) -> Layer:
     """The network parts soft lines that thinning fuses. It must have seen what the ink shows."""
-    seen = _lines_or_scene(tones, "lines", region)
     points, runs = seen.fragments.points, seen.fragments.runs
     found = runs.sum(points.arc) @ (runs.mean(points.strength) > 0.5)
     return seen if found > SEEN * thinned.fragments.points.arc.sum() else thinned

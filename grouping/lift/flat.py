@@ -13,9 +13,7 @@ from grouping.core.images import checked_image, sample, spread, unmasked
 from grouping.core.stack import COLOURS, Stack
 from grouping.lift.unseen import without_unseen
 
-QUIET = (
-    12.0  # deviations of its noise that a channel's scale spans at least, so an empty one is dim
-)
+QUIET = 12.0  # deviations of noise that a channel's scale spans at least, so an empty one is dim
 REPEATED = 0.995  # the correlation of two channels that hold one picture
 
 
@@ -27,6 +25,7 @@ class Flat:
     chosen: list[int]  # the channels that it shows
     sign: np.ndarray  # of each channel: 1 if projected by its brightest slice, -1 by its darkest
     known: np.ndarray | None = None  # what a masked array leaves
+    planes: tuple[np.ndarray, ...] = ()  # the channels that have a hue in `image`
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -47,12 +46,13 @@ def flatten(image: ArrayLike | Stack, channels: Sequence[int | str] = ()) -> Fla
         values, known, sign = np.atleast_3d(checked_image(image)), unmasked(image), np.ones(3)
         stack = Stack(partial(iter, [values]), 1, COLOURS if values.shape[2] == 3 else ())
     chosen = stack.chosen([channels] if isinstance(channels, int | str) else channels)
+    planes: tuple[np.ndarray, ...] = ()
     if len(chosen) == 1 or (len(chosen) == 3 and stack.channels == COLOURS):
         shown = values[..., chosen[0]] if len(chosen) == 1 else values
     else:
-        shown = _coloured([checked_image(values[..., k]) for k in chosen])
+        shown = _coloured(planes := _distinct([checked_image(values[..., k]) for k in chosen]))
     shown = checked_image(shown) if isinstance(image, Stack) else shown
-    return Flat(stack, np.asarray(values), shown, chosen, sign, known)
+    return Flat(stack, np.asarray(values), shown, chosen, sign, known, planes)
 
 
 def levelled(stack: Stack) -> Iterator[np.ndarray]:
@@ -85,21 +85,23 @@ def _projected(stack: Stack) -> tuple[np.ndarray, np.ndarray]:
     return brightest, np.where(below > above, -1.0, 1.0)
 
 
-def _coloured(planes: list[np.ndarray]) -> np.ndarray:
-    """Hues evenly round the circle: magenta and green for two planes; red, green, blue for three.
-
-    A plane that repeats another adds nothing, and takes no hue.
-    """
+def _distinct(planes: list[np.ndarray]) -> tuple[np.ndarray, ...]:
+    """Without those that repeat another."""
     some, distinct = np.array([sample(plane) for plane in planes], float), list[int]()
     some -= some.mean(1, keepdims=True)
     some /= np.linalg.norm(some, axis=1, keepdims=True) + 1e-300
     for number, likeness in enumerate(some @ some.T):
         distinct += [number] * bool(likeness[distinct].max(initial=0) < REPEATED)
-    hue = (np.arange(len(distinct))[:, None] - 1) / len(distinct) + (1 - np.arange(3)) / 3
+    return tuple(planes[number] for number in distinct)
+
+
+def _coloured(planes: tuple[np.ndarray, ...]) -> np.ndarray:
+    """Hues evenly round the circle: magenta and green for two; red, green and blue for three."""
+    hue = (np.arange(len(planes))[:, None] - 1) / len(planes) + (1 - np.arange(3)) / 3
     colours = (2 - 6 * np.abs((hue + 0.5) % 1 - 0.5)).clip(0, 1).round(6).astype(np.float32)
     mixed = np.zeros((3, *planes[0].shape), np.float32)
-    for number, colour in zip(distinct, colours if len(distinct) > 1 else np.ones((1, 3))):
-        tones = without_unseen(planes[number], None)[0].astype(np.float32)
+    for plane, colour in zip(planes, colours if len(planes) > 1 else np.ones((1, 3))):
+        tones = without_unseen(plane, None)[0].astype(np.float32)
         noise = spread(sample(np.diff(tones, axis=1, append=tones[:, :1])))
         tones -= np.median(sample(tones))
         tones /= max(np.abs(cv2.blur(tones, (3, 3))).max(), QUIET * noise) or 1

@@ -79,7 +79,7 @@ def _are_crowded(strands: Strands) -> bool:
     if not len(points) or np.median(points.width) > CLOSE_PX:
         return False
     a, b = neighbour_tree(points.xy).query_pairs(1.5 * CLOSE_PX, output_type="ndarray").T
-    graze = (owner[a] != owner[b]) & _parallel(points, a, b)
+    graze = (owner[a] != owner[b]) & parallel(points, a, b)
     aside = np.abs(((points.z[b] - points.z[a]) * np.exp(-1j * points.theta[a])).imag) > 1
     grazes = len(np.unique((owner[a] << 32 | owner[b])[graze & aside]))
     crooked = np.abs(np.sin(np.diff(points.theta)))[np.diff(owner) == 0].mean()
@@ -93,7 +93,8 @@ def _trusted(strands: Strands) -> Strands:
     return Strands(replace(points, strength=points.strength * trust), runs).select(trust > HINT)
 
 
-def _parallel(points: Points, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def parallel(points: Points, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Whether the points `a` and `b` head nearly the same way."""
     return np.abs(np.sin(points.theta[a] - points.theta[b])) < np.sin(PARALLEL)
 
 
@@ -116,7 +117,7 @@ def _surest(views: list[Strands]) -> Strands:
         distance, coarse, fine = distance[fine, rank], nearest[fine, rank] + start, fine + start
         wide = np.maximum(points.width[fine], points.width[coarse])
         rivals = distance < np.where(fine < stop, SAME * wide, wide / 2 + 1)
-        rivals &= _parallel(points, fine, coarse) & (runs.owner[fine] != runs.owner[coarse])
+        rivals &= parallel(points, fine, coarse) & (runs.owner[fine] != runs.owner[coarse])
         beaten[np.where(strength[fine] < strength[coarse], fine, coarse)[rivals]] = True
     lost = runs.mean(beaten * 1.0) > 0.5
     return strands.select(~beaten & ~lost[runs.owner])

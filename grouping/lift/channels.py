@@ -1,0 +1,36 @@
+"""Lines in several channels: each is seen alone, so that one may run on top of another."""
+
+from itertools import permutations
+
+import numpy as np
+
+from grouping.core.runs import neighbour_tree
+from grouping.lift.pyramid import RIVALS, parallel
+from grouping.lift.strands import Strands
+
+
+def merged(one: Strands, other: Strands) -> Strands:
+    """The strands of two channels, with a fibre that shows in both once.
+
+    A strand gives way to a greater one of the other channel for as long as it runs within that from
+    one of its own ends. Where both come apart again they are two fibres, and both stay whole.
+    """
+    strands = Strands.joined([one, other])
+    points, runs = strands.points, strands.runs
+    if not len(one.points) or not len(other.points):
+        return strands
+    rank = np.argsort(np.argsort(runs.sum(points.strength**2), kind="stable"))[runs.owner]
+    alone, sides = np.ones(len(points), bool), np.split(np.arange(len(points)), [len(one.points)])
+    for own, others in permutations(sides):
+        distance, near = neighbour_tree(points.xy[others]).query(
+            points.xy[own], RIVALS, distance_upper_bound=points.width.max() / 2 + 1
+        )
+        row, place = np.nonzero(distance < np.inf)
+        a, b = own[row], others[near[row, place]]
+        within = distance[row, place] < np.maximum(points.width[a], points.width[b]) / 2 + 1
+        alone[a[within & (rank[a] < rank[b]) & parallel(points, a, b)]] = False
+    # A few points apart, as at a crossing, do not make a fibre of its own.
+    alone = runs.smooth(alone * 1.0, RIVALS) > 0.5
+    first = runs.min(np.where(alone, runs.rank, len(points)))[runs.owner]
+    last = runs.max(np.where(alone, runs.rank, -1))[runs.owner]
+    return strands.select((first <= runs.rank) & (runs.rank <= last))
