@@ -22,9 +22,11 @@ RIM = 0.02  # diameters of the field: a vessel that ends this near its rim goes 
 LAST_SEEN = 0.6  # radii of the disc, over which its width is then taken
 KINSHIP = 0.7  # the correlation of the doubts about two vessels of one tree
 # Parts of the relative standard errors of CRAE, CRVE and AVR, scaled to repeat photographs: that of
-# a photograph's widths; and factors on the squared share of the zone that is out of view, and on
-# the spread of the draws.
-OF_WIDTHS, OF_UNSEEN, OF_DRAWS = np.array([0.026, 0.021, 0.015]), np.array([0.4, 0.4, 0.15]), 0.55
+# a photograph's widths, and a factor on the spread of the draws.
+OF_WIDTHS, OF_DRAWS = np.array([0.026, 0.021, 0.015]), 0.55
+# The error with half of the zone out of view, as on cropped photographs. It falls with the sixth
+# power of that share: trunks are lost only once the rim nears the disc.
+OF_HALF = np.array([0.26, 0.28, 0.12])
 UNSURE = 0.12  # the relative standard error past which a value is left blank
 NAMES = (
     ("CRAE", "crae_px", "crae_se_px"),
@@ -80,7 +82,7 @@ def measure_calibres(lines: Lines, trees: Trees, kind: np.ndarray, scene: Scene)
     share = np.zeros(len(lines))
     share[there] = (arteries | veins).mean(0)
     photographed, flags = scene.source != "mask" or scene.redrawn is not None, []
-    floors = np.hypot(OF_WIDTHS * photographed, OF_UNSEEN * (1 - in_view) ** 2)
+    floors = np.hypot(OF_WIDTHS * photographed, OF_HALF * (2 - 2 * in_view) ** 6)
     for (name, column, error), values, floor, count in zip(
         NAMES, (crae, crve, crae / crve), floors, (*counts, min(counts))
     ):

@@ -28,6 +28,7 @@ UNLIKE, UNLIKE_GUESSED = 3.5, 3.0
 SHORT = 12.0  # a vessel that is shorter, and ends on another, is too doubtful to count as crossing
 TOUCH = 2.4  # a vessel that ends this near another's edge is taken to pass under it
 ORIGIN = 0.73  # radii; what starts this near the disc's centre is the root of a tree
+PARTING = 2.0  # half log odds, past which a branch and all its own leave a parent of the other kind
 CERTAIN = 50.0  # half log odds of a kind that a user gives
 
 
@@ -36,7 +37,7 @@ def assemble_trees(
 ) -> tuple[Lines, Trees]:
     """A parent is the nearest of the vessels that an upstream end points at.
 
-    The lines come back with each tree of one kind, that of its root.
+    The lines come back with each tree of one kind.
     """
     artery, mismatch = lines.artery[lines.runs.owner], UNLIKE if kinds_known else UNLIKE_GUESSED
 
@@ -47,9 +48,29 @@ def assemble_trees(
     if disc is not None:
         fork[np.abs(lines.z[lines.runs.offsets[:-1]] - disc.z) < ORIGIN * disc.radius] = -1
     trees = Trees.of(lines, fork)
-    of_root = lines.artery[trees.root]
-    strays = lines.artery * of_root < 0
-    return replace(lines, artery=np.where(strays, 1e-3 * np.sign(of_root), lines.artery)), trees
+    kind = _likeliest_kinds(trees, lines.artery, PARTING if kinds_known else np.inf)
+    lines = replace(lines, artery=np.where(lines.artery * kind > 0, lines.artery, 1e-3 * kind))
+    return lines, _parted(lines, trees, kind)
+
+
+def _likeliest_kinds(trees: Trees, evidence: np.ndarray, parting: float) -> np.ndarray:
+    """1 or -1, by max-product: a branch has its parent's kind, unless `parting` is outweighed.
+
+    So a scrap on the disc cannot give its kind to the trunks that seem to grow from it.
+    """
+    levels = [np.flatnonzero(trees.order == order) for order in range(1, trees.order.max() + 1)]
+    total = evidence.copy()
+    for level in reversed(levels):
+        np.add.at(total, trees.parent[level], total[level].clip(-parting, parting))
+    for level in levels:
+        follows = level[np.abs(total[level]) <= parting]
+        total[follows] = total[trees.parent[follows]]
+    return np.where(total > 0, 1, -1)
+
+
+def _parted(lines: Lines, trees: Trees, kind: np.ndarray) -> Trees:
+    """A vessel leaves a parent of the other kind."""
+    return Trees.of(lines, np.where(kind * kind[trees.parent] < 0, -1, trees.fork))
 
 
 def with_kinds(
@@ -66,7 +87,7 @@ def with_kinds(
         said[follows] = said[trees.parent[follows]]
     kind = np.where(np.isnan(said), kind, said).astype(np.intp)
     lines = replace(lines, artery=np.where(np.isnan(said), lines.artery, CERTAIN * kind))
-    return lines, Trees.of(lines, np.where(kind * kind[trees.parent] < 0, -1, trees.fork)), kind
+    return lines, _parted(lines, trees, kind), kind
 
 
 def find_crossings(lines: Lines, trees: Trees, unit: float) -> Crossings:
