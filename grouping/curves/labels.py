@@ -11,7 +11,6 @@ from grouping.lift.fragments import Fragments
 RIVALS = 8  # points of curves that are weighed for a pixel at a junction
 FLAW_SPAN = 1.4  # widths to each side, over which a curve's flaws are averaged
 FLAW_COST = 10.0  # px outside a curve that are as bad as lying under another all along
-COVER_PX = 0.3  # past half its width, a curve still covers a pixel
 TIE_BREAK = 1e-3  # the cost of a px from the centre line, between curves that both cover a pixel
 FARTHEST = 3.0  # times a curve's width plus 1 px; a pixel farther from it is left unlabelled
 
@@ -87,7 +86,7 @@ def _uppermost(
         flaws = np.zeros(len(curves.z))
         flaws[used] = _flaws(fragments, curves, used)
         flaws = curves.runs.smooth(flaws, (FLAW_SPAN * curves.width + 2).astype(np.intp))
-        outside = np.maximum(distance - width[found] / 2 - COVER_PX, 0)
+        outside = np.maximum(distance - width[found] / 2, 0)
         cost = outside + FLAW_COST * flaws[rows][found] + TIE_BREAK * distance
     best = found[np.arange(len(z)), cost.argmin(1)]
     near = distance.min(1) < FARTHEST * (width[best] + 1)

@@ -18,7 +18,6 @@ from grouping.graph.induced import MEETING
 from grouping.graph.records import Graph
 from grouping.lift.corners import corners, cut
 from grouping.lift.fragments import Fragments
-from grouping.lift.junctions import trim
 from grouping.lift.outlines import CORNER_SPAN, at_corners
 from grouping.lift.strands import Strands
 from grouping.spectral.records import Grouping
@@ -28,8 +27,6 @@ WANING = 0.04  # the strength down to which it is then followed; it wanes beside
 CONVINCING = 2.6  # the score of a link across a gap, for which a photograph's edges become outlines
 ROUNDED_PX = 8  # over which a photograph's edges round a corner off
 CORNER, ROW_SPAN = 0.8, 2.2  # radians over this many spacings to each side, in an open row
-LEEWAY = 0.15  # of its length, by which a row may stop even farther short of a corner
-HOOK = 0.7  # spacings of a row that bend into a corner
 BLUNTEST = 0.5  # radians; ends that are more nearly in line are left to the kernel
 
 
@@ -47,11 +44,8 @@ def rows_as_outlines(rows: Grouping, lines: Graph) -> Fragments:
     if not len(edges):
         return edges
     span = np.maximum(ROW_SPAN * edges.points.width, 3).astype(np.intp)
-    edges = _with_corners(
-        edges, MEETING * edges.points.width + LEEWAY * edges.runs.sizes[edges.runs.owner]
-    )
+    edges = _with_corners(edges, MEETING * edges.points.width)
     edges = cut(edges, corners(edges, span, CORNER) & ~edges.runs.closed[edges.runs.owner])
-    edges = trim(edges, HOOK * edges.runs.mean(edges.points.width)[:, None])
     return replace(edges, inside=_unbroken(lines))
 
 

@@ -24,7 +24,7 @@ PERSISTENCE = 14.0  # over which curvature changes
 SWAY = 5.0  # the offset's standard deviation
 JITTER = 0.085  # that of a traced point, which is shared with those about a unit away...
 OWN_JITTER = 0.2  # ...and the variance that is a point's own, as a share of that
-OFFSET, SLOPE = 10.0, 0.25  # variances that leave the chord's own place and direction free
+SLOPE = 0.25  # a variance that leaves the chord's own direction free
 BACKWARD = 0.3  # a longer step against the chord doubles back, and is no function of it
 SMOOTH = 1.5  # the usual log odds, below which an image's lines are too crooked to be judged so
 WORST = -28.0  # log odds; a worse fit is a kink, and no more damning
@@ -73,7 +73,7 @@ def joint_log_odds(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     arc -= arc.mean(1, keepdims=True)
     apart = (arc[:, :, None] - arc[:, None]) ** 2
     covariance = SWAY**2 * np.exp(-apart / (2 * PERSISTENCE**2))
-    covariance += OFFSET + SLOPE * arc[:, :, None] * arc[:, None]
+    covariance += SLOPE * arc[:, :, None] * arc[:, None]
     covariance += JITTER**2 * (np.exp(-apart / 2) + OWN_JITTER * np.eye(z.shape[1]))
 
     def log_likelihood(part: slice) -> np.ndarray:

@@ -12,9 +12,7 @@ from grouping.graph.records import Graph
 from grouping.lift.fragments import Fragments
 
 NEIGHBOURS = 9  # of an end, among which those beside it in a row are sought
-SLENDER = 2.0  # widths; a shorter line has no clear direction
 PARALLEL = 0.6, 0.2  # radians between the ends of a grating's lines, if curved and if ruled
-WIDEST_FAN = 1.7  # radians between neighbouring spokes, which lets four make a cross
 ONE_HUB = 0.15  # how far the distances of two spokes from their hub differ, over their sum
 BEND = 1.3  # radians at most from one end to the next, beyond the turn of their lines
 EVEN = 2.0  # the ratio of the spacings of the lines on the two sides, at most
@@ -24,9 +22,9 @@ WORTH = 4.0  # spacings of contour that the end of a long line stands for
 ABUTTING, LONG = 0.995, 3.0
 LEAST_ENDS = 10  # in a row, where one between two others counts twice; fewer line up by chance
 MEETING = 3.3  # spacings, within which two rows meet
-CLEAR_WIDTHS, CLEAR_PX = 4.0, 2.0  # between ends any closer, the ink may be their own lines'
+CLEAR = 4.0  # widths; between ends any closer, the ink may be their own lines'
 SQUARE = 0.2  # the pull toward a contour straight across the line, against 1 for each neighbour
-IN_LINE, IN_LINE_RAD = 0.8, 0.03  # how far aside a line may come out again: in widths, plus angle
+IN_LINE = 0.8  # widths, by which a line may come out again aside
 
 
 def induce(graph: Graph, text: np.ndarray) -> tuple[Fragments, np.ndarray]:
@@ -36,7 +34,6 @@ def induce(graph: Graph, text: np.ndarray) -> tuple[Fragments, np.ndarray]:
     point's tangent runs from one neighbour to the other. Fragments of `text` induce nothing.
     """
     ends, end = graph.ends, graph.loose_ends
-    end = end[ends.length[end] > SLENDER * ends.width[end]]
     end = end[~text[end // 2] & (ends.strength[end] > graph.tuning.faintest)]
     z = (ends.z + ends.heading * ends.width / 2)[end]
     a, b = (
@@ -49,7 +46,7 @@ def induce(graph: Graph, text: np.ndarray) -> tuple[Fragments, np.ndarray]:
     count = np.bincount(both, minlength=len(z))
     spacing = np.bincount(both, np.abs(chord), len(z)) / np.maximum(count, 1)
     # An end shows as much contour as its line is long, up to a few times the spacing.
-    shown = 1 / (1 / ends.length[end] + 1 / (WORTH * spacing + 1e-9))
+    shown = ends.length[end] * WORTH * spacing / (ends.length[end] + WORTH * spacing + 1e-9)
     # Chords at right angles cancel. The contour then runs straight across the line.
     doubled -= SQUARE * ends.heading[end] ** 2
     points = Points.of(as_xy(z), np.angle(doubled) / 2, width=spacing, arc=shown)
@@ -68,7 +65,7 @@ def _rows(z: np.ndarray, graph: Graph, end: np.ndarray) -> tuple[np.ndarray, np.
     fits = np.abs(offset) < SPARSEST * np.minimum(length[near], length[:, None]) + SPARSEST_PX
     fits &= parallel | spokes
     if footprint is not None:  # a surface that hid these lines would hide one between them too
-        apart = np.abs(offset.imag) > CLEAR_WIDTHS * ends.width[end, None] + CLEAR_PX
+        apart = np.abs(offset.imag) > CLEAR * ends.width[end, None]
         one, rank = np.nonzero(fits & apart)
         between = z[one] + (z[near[one, rank]] - z[one]) * np.linspace(0.3, 0.7, 12)[:, None]
         fits[one, rank] = ~at(footprint.ink, between).any(0)
@@ -102,7 +99,7 @@ def _parallel_or_spokes(
     sine = np.where(parallel, 1, np.sin(turn))
     own, other = offset.real - offset.imag * np.cos(turn) / sine, -offset.imag / sine
     one_hub = np.abs(own - other) < ONE_HUB * (own + other)
-    return parallel, ~parallel & (np.abs(turn) < WIDEST_FAN) & one_hub
+    return parallel, ~parallel & one_hub
 
 
 def _flanks(
@@ -128,7 +125,7 @@ def cut_off(graph: Graph, hidden: np.ndarray, text: np.ndarray) -> Graph:
     stopped[hidden] = True
     chord = ends.z[links.b] - ends.z[links.a]
     aside = np.abs((chord * np.conj(ends.heading[links.a])).imag)
-    crooked = aside > IN_LINE * ends.width[links.a] + IN_LINE_RAD * np.abs(chord)
+    crooked = aside > IN_LINE * ends.width[links.a]
     stands = ~((stopped[links.a] | stopped[links.b]) & crooked)
     stands &= graph.fragments.meet(links.a, links.b) | ~(text[links.a // 2] | text[links.b // 2])
     return replace(graph, belief=graph.belief * stands)

@@ -10,7 +10,6 @@ LARGEST = 22.0  # widths across a letter, or two that touch
 CROOKED = 1.25  # the length of its strokes over its size; a dash or a piece of a curve has 1
 NESTED, BESIDE = 0.25, 1.6  # sizes between the middles of two letters of a word
 FEWEST, SHARE = 3, 0.4  # crooked marks in a word, and their share of all its marks
-LEVEL = 0.35  # radians by which the next letter may lie off the rows or the columns
 NEIGHBOURS = 4
 
 
@@ -38,12 +37,9 @@ def lettering(fragments: Fragments) -> np.ndarray:
     middle = ((1, 1j) @ (low + high) / 2)[small]
     ranks = range(2, min(NEIGHBOURS + 1, len(small)) + 1)
     near = neighbour_tree(as_xy(middle)).query(as_xy(middle), ranks)[1]
-    offset, larger = (
-        middle[near] - middle[:, None],
-        np.maximum(size[small, None], size[small][near]),
-    )
-    beside = (np.abs(offset) < BESIDE * larger) & (np.abs(np.angle(offset**4)) < 4 * LEVEL)
-    beside &= np.abs(offset) > NESTED * larger
+    apart = np.abs(middle[near] - middle[:, None])
+    larger = np.maximum(size[small, None], size[small][near])
+    beside = (NESTED * larger < apart) & (apart < BESIDE * larger)
     one, rank = np.nonzero(beside)
     word = components(len(small), one, near[one, rank])
     letters = np.bincount(word, crooked[small])

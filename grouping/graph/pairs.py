@@ -14,7 +14,6 @@ RIVALS = 16  # ends weighed at each place where an end looks; a bound keeps the 
 FARTHEST = 2.5  # reaches; more bridges longer gaps, and weighs more hopeless pairs
 HALF_FAN = 1.3  # radians; across a gap, an end sees nothing farther off its heading
 FAR_AHEAD = 0.8  # reaches: the second place where a loose end looks, past the clutter beside it
-FADED = 0.04  # of its reach by length, that an edge keeps where it dies away
 RING_WIDTHS = 3.0  # a shorter fragment could close on itself only by turning back
 STANDOFF = 0.75  # grains back that a chord starts, or ends that almost touch give it no direction
 MOST_FORETOLD = 0.95  # the sine of the turn that curvature may foretell
@@ -74,7 +73,7 @@ def _reach(ends: Ends, a: np.ndarray, b: np.ndarray, tuning: Tuning) -> np.ndarr
     support = 2 / (1 / (ends.length[a] + 1) + 1 / (ends.length[b] + 1))
     ruled = np.minimum(ends.ruled[a], ends.ruled[b])
     growth = tuning.reach_growth * support + tuning.ruled * ruled
-    return tuning.reach * width + np.where(ends.fading[a] | ends.fading[b], FADED, 1) * growth
+    return tuning.reach * width + growth * ~(ends.fading[a] | ends.fading[b])
 
 
 def _bearings(

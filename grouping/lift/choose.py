@@ -28,7 +28,6 @@ from grouping.lift.strokes import drawn_lines
 from grouping.lift.unseen import without_unseen
 
 SIGNS = {"lines": 0, "dark-lines": -1, "bright-lines": 1}
-BULKY = 0.04  # of the image's side: a line of this radius is tested for shading as shapes are
 SEEN = 0.85  # of the length of soft ink
 WHOLE = 0.97  # of a picture; if its grounds cover less, the rest is a scene
 FIGURE = 3  # filled shapes, for which even a ground in a photograph is taken for paper
@@ -202,7 +201,7 @@ def _drawing(
         borders = find_borders(drawing.ink)
     ink = fill_pinholes(drawing.ink, borders)
     shapes, lines, depth = part_shapes(ink, borders, thorough=forced or not drawing.rough)
-    if not (forced or _is_drawn(drawing, shapes, lines, float(depth.max()))):
+    if not (forced or _is_drawn(drawing, shapes, lines)):
         return []
     exact = drawing.tones is None
     layers = [Layer("mask", "mask", drawn_lines(lines, depth, drawing), exact=exact)]
@@ -211,12 +210,9 @@ def _drawing(
     return layers + patches
 
 
-def _is_drawn(
-    drawing: Drawing, shapes: np.ndarray | None, lines: np.ndarray, thickest: float
-) -> bool:
+def _is_drawn(drawing: Drawing, shapes: np.ndarray | None, lines: np.ndarray) -> bool:
     """Whether ink is paint on paper. Bold shapes may stand on a rough ground, and lines may not."""
-    bulky = drawing.ink if thickest > BULKY * min(lines.shape) else shapes
-    if bulky is not None and not drawing.is_paint(bulky):
+    if shapes is not None and not drawing.is_paint(shapes):
         return False
     filled = shapes is not None and np.count_nonzero(shapes) > np.count_nonzero(lines)
     return bool(filled) or not drawing.rough

@@ -18,7 +18,6 @@ SPAN = 8  # points over which the slopes of the stack's lines are taken, and out
 STEEP = 0.9  # the quantile of those slopes that counts as steep
 NEIGHBOURS = 16  # points among which another line's is sought
 BESIDE_PX = 2.0  # past their widths, within which two lines share their light
-FARTHEST = 2.0  # leaps; a greater one is no more damning
 
 
 def with_depths(layers: list[Layer], flat: Flat) -> list[Layer]:
@@ -33,9 +32,7 @@ def with_depths(layers: list[Layer], flat: Flat) -> list[Layer]:
 
 def leaps(fragments: Fragments, rise: np.ndarray, distance: np.ndarray) -> np.ndarray:
     """Each `rise` in slices, over what a steep line of this stack climbs in `distance` px."""
-    return np.minimum(
-        np.abs(rise) / climb(fragments.runs, fragments.points.depth, distance), FARTHEST
-    )
+    return np.abs(rise) / climb(fragments.runs, fragments.points.depth, distance)
 
 
 def climb(runs: Runs, depth: np.ndarray, distance: np.ndarray) -> np.ndarray:

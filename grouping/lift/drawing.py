@@ -18,7 +18,6 @@ GRAINY_ABOVE = 0.02  # noise, after blurring, that is too much
 DIM, HALF_TONES = 0.3, 0.15  # fainter ink, and the share of it and of missed marks in a drawing
 UNEVEN_ABOVE = 0.02  # of the ground, beyond its noise
 SHADED = 0.06  # how much paint may vary
-RIM_PX = 3  # of a shape, or its sharpest edge's blur if wider, which would pass for shading
 STAIN, NOISELESS = 0.04, 1e-3  # what a still fainter mark counts, if there is this much noise
 FLAT, PLATEAU = 0.9, 0.5  # of its highest neighbour, that this share of crisp ink reaches
 CRISP = 0.88  # of its step, that a crisp edge takes within 3 px
@@ -106,7 +105,7 @@ class Drawing:
         """Whether each of the shapes has one tone inside, as things that are lit do not."""
         if self.contrast is None:
             return True
-        rim = max(RIM_PX, int(self.ramp))
+        rim = max(int(self.ramp), 1)  # its blur would pass for shading
         inside = cv2.erode(shapes.view(np.uint8), square(rim)).view(bool)
         if not inside.any():
             return True

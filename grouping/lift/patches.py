@@ -16,12 +16,11 @@ LONGEST = 12.0  # of a mark: its squared diagonal over its area
 OBLONG = 0.45  # the least of its border's second moment that lies along one axis; a pac-man has 0.2
 APART = 4  # half lengths round each mark that belong to its field
 UNIFORM = 0.85  # the share of the ink that lies in patches of about the usual size...
-LONGER, SHORTER = 1.5, 2.5  # ...within these factors: a Gabor patch's side lobes are the shorter
+LONGER = 1.5  # ...and at most this many times as long
 SHORTEST_PX = 4  # a shorter mark has no direction
 
 GRAIN_PX, ENERGY_PX = 0.6, 0.8  # blurs of the image and of its energy; more fuses close patches
 STRONG = 0.1  # of the peak, above which pixels tell the frequency of the stripes
-CROWDED = 0.1  # with this share of strong pixels, the median energy is the patches' and not noise
 FAINTEST, OVER_NOISE = 0.02, 8.0  # a patch's least energy: of the peak, and times the median
 BORDER, NEARBY_PX = 0.3, 6  # a patch ends at this share of the most energy within this distance
 
@@ -36,8 +35,7 @@ def find_patches(grey: np.ndarray, region: np.ndarray | None = None) -> Fragment
     marked = strong | (height > STRONG * height.max())
     frequency = slope[strong].sum() / (height[marked].sum() + 1e-12)
     energy = blur(height + slope / (frequency + 1e-12), ENERGY_PX)
-    noise = np.median(sample(energy)) if strong.mean() < CROWDED else 0
-    floor = max(FAINTEST * energy.max(), OVER_NOISE * noise)
+    floor = max(FAINTEST * energy.max(), OVER_NOISE * np.median(sample(energy)))
     ink = energy > np.maximum(BORDER * cv2.dilate(energy, square(NEARBY_PX)), floor)
     if region is not None:
         ink &= region
@@ -82,7 +80,7 @@ def find_field(borders: Borders, shape: tuple[int, ...]) -> np.ndarray | None:
     if short.sum() < FIELD:
         return None
     usual = np.median(np.repeat(length[short], runs.sizes[short]))
-    marks = short & (length < LONGER * usual) & (length > usual / SHORTER)
+    marks = short & (length < LONGER * usual)
 
     # On cells of half a mark's length, marks that are near each other run together.
     cell = usual / 2

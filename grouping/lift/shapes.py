@@ -7,13 +7,12 @@ from grouping.lift.masks import Borders, find_borders
 from grouping.lift.skeleton import padded_depth
 
 COMPACT = 3.2  # area over squared thickness: a disc has 0.8, a pac-man 2.6, a worm 7
-SLIT = 0.62  # a core that fills this much of its circle is compact too, though a slit thins it
-LEAST_RADIUS_PX, DOT_PX = 3.0, 3.9  # of a filled shape; up to the second it needs a notch
+LEAST_RADIUS_PX = 3.0  # of a filled shape
 LIMB = 20.0  # length over width, below which what grows out of a shape is part of it
 SAME_SIZE = 0.6  # of the thickest structure; thinner ones wait for a later round
 OVER_LINES = 3.0  # a filled shape is this many times as thick as the lines beside it
-# So many cores are shapes at any rate if they fill less of their hull, and more of their circle.
-SEVERAL, FULLEST, ROUND = 3, 0.88, 0.42
+# A core is a shape at any rate if it fills less of its hull, and more of its circle.
+FULLEST, ROUND = 0.88, 0.42
 LONG = 50.0  # a border's length over the greatest depth; a pac-man has 14
 SPARSE = 1 / 3  # of the picture. In more ink, shapes that touch make long borders too.
 PEEL = 0.25  # of the thickest structure's depth, which parts a shape from the lines that touch it
@@ -57,9 +56,7 @@ def _shapes_of_size(
     peel = PEEL * size
     cores = _compact_cores(depth, peel, max(LEAST_RADIUS_PX, SAME_SIZE * size))
     notched = [polygon for polygon, _ in cores if _is_notched(polygon)]
-    notched = notched if len(notched) >= SEVERAL else []
-    cores = [] if among_lines else [(polygon, r) for polygon, r in cores if r >= DOT_PX]
-    if cores:
+    if cores and not among_lines:
         shapes = _regrown(mask, depth, [polygon for polygon, _ in cores], peel)
         lines = mask & ~shapes
         # Across a line, the mean depth is half its radius.
@@ -89,11 +86,7 @@ def _compact_cores(depth: np.ndarray, peel: float, least: float) -> list[tuple[n
         cv2.fillPoly(inside, [borders.polygons[k]], 1, offset=(-x, -y))
         own = depth[y : y + rows, x : x + columns][inside > 0]
         radius = float(own.max())
-        area, circle = (
-            (own > peel).sum(),
-            np.pi * cv2.minEnclosingCircle(borders.polygons[k])[1] ** 2,
-        )
-        compact = area < COMPACT * (2 * (radius - peel) + 1) ** 2 or area > SLIT * circle
+        compact = (own > peel).sum() < COMPACT * (2 * (radius - peel) + 1) ** 2
         if radius >= least and compact:
             cores.append((borders.polygons[k], radius))
     return cores
