@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from scipy.sparse import coo_array, csgraph
 
-from grouping.core.runs import Runs, order_chains
+from grouping.core.runs import Runs, components, order_chains
 from grouping.kernels.paths import bridge
 
 
@@ -43,3 +44,11 @@ def test_cocircular_ends_are_joined_by_their_circle(degrees):
     stop = np.exp(1j * np.radians(degrees))
     path = bridge(1, 1j, stop, -1j * stop, np.linspace(0, 1, 30))
     assert np.abs(path) == pytest.approx(1, abs=2e-3)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_components_are_scipys(seed):
+    rng = np.random.default_rng(seed)
+    a, b = rng.integers(200, size=(2, 30 * seed))
+    graph = coo_array((np.ones(len(a)), (a, b)), shape=(200, 200))
+    assert np.array_equal(components(200, a, b), csgraph.connected_components(graph, False)[1])

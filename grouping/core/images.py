@@ -127,8 +127,8 @@ def _golden() -> np.ndarray:
 
 def at(image: np.ndarray, z: np.ndarray) -> np.ndarray:
     """The pixel nearest to each place x + iy."""
-    x = np.clip(z.real + 0.5, 0, image.shape[1] - 1).astype(np.intp)
-    y = np.clip(z.imag + 0.5, 0, image.shape[0] - 1).astype(np.intp)
+    x = np.minimum(np.maximum(z.real + 0.5, 0), image.shape[1] - 1).astype(np.intp)
+    y = np.minimum(np.maximum(z.imag + 0.5, 0), image.shape[0] - 1).astype(np.intp)
     return image[y, x]
 
 

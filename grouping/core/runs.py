@@ -147,18 +147,30 @@ def sum_by(group: np.ndarray, z: np.ndarray, count: int = 0) -> np.ndarray:
     return np.bincount(group, z.real, count) + 1j * np.bincount(group, z.imag, count)
 
 
-def adjacency(count: int, a: np.ndarray, b: np.ndarray) -> csr_array:
-    """The directed graph with an edge from each a to its b."""
+def adjacency(
+    count: int, a: np.ndarray, b: np.ndarray, weight: np.ndarray | None = None
+) -> csr_array:
+    """The directed graph with an edge from each a to its b, of `weight` or 1."""
     rows = Runs.of_sizes(np.bincount(a, minlength=count)).offsets.astype(np.int32)
-    columns = b[np.argsort(a, kind="stable")].astype(np.int32)
-    return csr_array((np.ones(len(a)), columns, rows), shape=(count, count))
+    order = np.argsort(a, kind="stable")
+    weight = np.ones(len(a)) if weight is None else weight[order]
+    return csr_array((weight, b[order].astype(np.int32), rows), shape=(count, count))
 
 
 def components(count: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The connected component of each of `count` nodes, given edges a-b."""
-    if not len(a):
-        return np.arange(count)
-    return csgraph.connected_components(adjacency(count, a, b), directed=False)[1].astype(np.intp)
+    """The connected component of each of `count` nodes, given edges a-b, by its first node.
+
+    Trees are hooked together and flattened. On the small graphs that most calls have, that takes a
+    fifth of the time that SciPy spends on checking its input.
+    """
+    root = np.arange(count)
+    while len(a):
+        np.minimum.at(root, np.maximum(a, b), np.minimum(a, b))
+        while ((above := root[root]) != root).any():
+            root = above
+        a, b = root[a], root[b]
+        a, b = a[apart := a != b], b[apart]
+    return (np.cumsum(root == np.arange(count)) - 1)[root]
 
 
 def order_chains(count: int, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, Runs]:

@@ -70,26 +70,26 @@ def _uppermost(
     height = np.sqrt((width.max() - width) * (width.max() + width)) / 2
     tree = neighbour_tree(np.column_stack([as_xy(curves.z[rows]), height]))
     # The pixels of one cell have the same rivals.
-    cell = max(int(np.median(width) / 3), 2)
-    cells = np.floor(z.real / cell) + 1j * np.floor(z.imag / cell)
-    keys = cells.imag * (1 << 26) + cells.real
-    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
-    centres = cells[first] + (0.5 - 0.5 / cell) * (1 + 1j)
-    found = tree.query(
-        np.column_stack([as_xy(centres * cell), 0 * centres.real]),
-        range(1, min(RIVALS, len(rows)) + 1),
-    )[1][place]
-    distance = np.abs(curves.z[rows][found] - z[:, None])
+    cell = max(int(np.median(width) / 2), 2)
+    left, top = np.floor(z.real / cell), np.floor(z.imag / cell)
+    _, first, place = np.unique(top * (1 << 26) + left, return_index=True, return_inverse=True)
+    middle = (cell - 1) / 2
+    centres = np.column_stack([left[first] * cell + middle, top[first] * cell + middle, 0 * first])
+    # A row a rival, since sums and minima over a short last axis are slow.
+    rivals = tree.query(centres, range(1, min(RIVALS, len(rows)) + 1))[1].T
+    found = rivals.take(place, 1)
+    x, y = tree.data[:, 0].take(found) - z.real, tree.data[:, 1].take(found) - z.imag
+    distance = np.sqrt(x * x + y * y)
     cost = distance
     if opaque:
-        used = rows[np.bincount(found.ravel(), minlength=len(rows)) > 0]
+        used = rows[np.bincount(rivals.ravel(), minlength=len(rows)) > 0]
         flaws = np.zeros(len(curves.z))
         flaws[used] = _flaws(fragments, curves, used)
         flaws = curves.runs.smooth(flaws, (FLAW_SPAN * curves.width + 2).astype(np.intp))
         outside = np.maximum(distance - width[found] / 2, 0)
         cost = outside + FLAW_COST * flaws[rows][found] + TIE_BREAK * distance
-    best = found[np.arange(len(z)), cost.argmin(1)]
-    near = distance.min(1) < FARTHEST * (width[best] + 1)
+    best = found[cost.argmin(0), np.arange(len(z))]
+    near = distance.min(0) < FARTHEST * (width[best] + 1)
     return np.where(near, curves.runs.owner[rows[best]], -1)
 
 

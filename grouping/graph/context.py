@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from grouping.core.runs import adjacency
 from grouping.graph.records import Ends, Links
 from grouping.graph.tuning import Tuning
 
@@ -25,7 +26,7 @@ def walk_operator(links: Links, count: int) -> csr_array:
     leave, enter = np.concatenate([links.a, links.b]), np.concatenate([links.b, links.a])
     weight = np.tile(np.exp(links.score), 2)
     chance = weight / (1 + np.bincount(leave, weight, count))[leave]
-    return csr_array((chance, (leave ^ 1, enter)), shape=(count, count))
+    return adjacency(count, leave ^ 1, enter, chance)
 
 
 def resolvent(operator: csr_array, mass: np.ndarray, persistence: float) -> np.ndarray:

@@ -119,9 +119,11 @@ class Drawing:
     def prominence(self, points: Points) -> np.ndarray:
         """1, but less for points that run along the picture's border: a frame is no figure."""
         size = np.array(self.ink.shape[::-1])
-        near = np.minimum(points.xy, size - 1 - points.xy) < FRAME * size
-        across = np.abs(np.column_stack([np.cos(points.theta), np.sin(points.theta)]))
-        return np.where((near & (across < FRAME_SLANT)).any(1), FRAME_STRENGTH, 1.0)
+        row, axis = np.nonzero(np.minimum(points.xy, size - 1 - points.xy) < FRAME * size)
+        across = np.abs(np.cos(points.theta[row] - axis * np.pi / 2))
+        prominence = np.ones(len(points))
+        prominence[row[across < FRAME_SLANT]] = FRAME_STRENGTH
+        return prominence
 
 
 def has_plain_ground(tones: np.ndarray, region: np.ndarray | None) -> bool:
