@@ -21,7 +21,7 @@ weights: $(RECIPES)
 
 $(RECIPES): learn
 	$(BIN)/python -m $@ $(or $(EYES),$(error give the photographs' folder: make weights EYES=DIR))
-	$(if $(findstring vessels,$@),$(BIN)/python -m $@ $(EYES) --steps 28000)
+	$(if $(findstring vessels,$@),$(BIN)/python -m $@ $(EYES) --steps 60000)
 
 # PyTorch, for `make weights` and the tests of training, which are skipped without it.
 learn: .venv/installed-learn

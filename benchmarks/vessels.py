@@ -209,14 +209,15 @@ def _thresholded(retina: Retina, least: float) -> Retina:
     """Every link that scores over `least` holds, with no competition."""
     links = retina.graph.links[retina.graph.links.score > least]
     piece = components(len(retina.graph.fragments), links.a // 2, links.b // 2)
-    return replace(retina, labels=_by_fragment(retina, piece + 1))
+    own = [{"tree": number + 1} for number in range(piece.max() + 1)]
+    return replace(retina, labels=_by_fragment(retina, piece + 1), vessels=own)
 
 
 def _unaided_kinds(eye: Eye) -> Retina:
     """Each fragment's kind from its own looks, with no signed graph."""
     photo, retina = eye.read("images"), with_mask(eye)
-    sight, diameter = look_at(photo, retina.field), diameter_of(retina.field)
-    evidence = evidence_in_photo(retina.graph.fragments, sight, diameter, drawn=True)
+    sight = look_at(photo, retina.field, diameter := diameter_of(retina.field))
+    evidence = evidence_in_photo(retina.graph.fragments, sight, diameter)
     return replace(retina, kinds=_by_fragment(retina, 1 + (evidence < 0)))
 
 

@@ -8,9 +8,12 @@ import pytest
 from retina_support import DISC, DISC_RADIUS, WIDTHS, arc, eye, label_at, stroke
 from sklearn.metrics import adjusted_rand_score
 
+from grouping.core.runs import Runs
 from grouping.retina import analyse, knudtson
+from grouping.retina.lines import Lines
 from grouping.retina.records import BOTH
 from grouping.retina.signed import settle
+from grouping.retina.trees import assemble_trees
 
 
 @pytest.fixture(scope="module")
@@ -174,3 +177,11 @@ def test_beliefs_on_a_tree_equal_the_sum_over_all_labellings():
     weight = np.exp(labels @ evidence + (labels[:, a] * labels[:, b]) @ coupling)
     found = settle(evidence, [(2 * a, 2 * b + 1, np.tanh(coupling))])
     np.testing.assert_allclose(np.tanh(found.fragment), weight @ labels / weight.sum(), atol=1e-6)
+
+
+def test_a_doubtful_root_does_not_give_its_kind_to_its_branches():
+    z = np.concatenate([np.arange(60), *(x + 1j * np.arange(2, 62) for x in (20, 40))])
+    seen, ones, artery = np.ones(180, bool), np.ones(3), np.array([0.2, -1.5, -1.5])
+    lines = Lines(Runs.of_sizes(np.full(3, 60)), z, 3.0 * seen, seen, seen, ones, ones, artery)
+    lines, trees = assemble_trees(lines, None, 1.0, kinds_known=True)
+    assert (lines.artery < 0).all() and trees.parent.tolist() == [-1, 0, 0]

@@ -17,6 +17,7 @@ from grouping.retina import Disc, analyse, calibre, knudtson
 from grouping.retina.regions import regions_of
 from grouping.retina.scene import Scene
 from training.pictures.chance import Chance
+from training.retina.changes import blond
 from training.retina.drawn import draw_eye, map_of
 
 SEED = [7, 1]  # of an eye that no network learned from
@@ -192,3 +193,29 @@ def test_the_tortuosity_of_an_eye_does_not_depend_on_how_long_its_vessels_are():
     rows = [analyse(mask=mask, fov=np.ones_like(mask)).summary for mask in (whole, parted)]
     assert [row["tortuosity"] - 1 for row in rows] == pytest.approx([0.48**2 / 24] * 2, rel=0.3)
     assert rows[0]["curvature_per_px"] == pytest.approx(0.01, rel=0.1)
+
+
+def test_calibres_are_blank_where_the_rim_cuts_off_the_nasal_trunks():
+    true = drawn()
+    nasal = (places_in(true.field.shape) - true.disc.z).real * np.sign(
+        (true.disc.z - true.fovea).real
+    )
+    disc = np.abs(places_in(true.field.shape) - true.disc.z) < true.disc.radius
+    cut = analyse(av=map_of(true), disc=disc, fov=true.field & (nasal < 0.25 * true.disc.radius))
+    assert 0.5 < cut.summary["zone_in_view"] < 0.56 and cut.summary["crve_px"] is None
+    assert any(flag.startswith("no CRVE") for flag in cut.flags)
+
+
+def test_a_crop_round_the_disc_keeps_its_disc_and_calibres():
+    whole = analyse(data.retina()).summary
+    crop = analyse(data.retina()[370:930, :560]).summary
+    for column in ("disc_diameter_px", "crae_px", "crve_px"):
+        assert crop[column] == pytest.approx(whole[column], rel=0.1)
+    assert crop["fovea_x"] is None
+
+
+def test_the_choroid_of_a_blond_eye_is_not_traced():
+    photo, plain = real()
+    tones = blond(Chance(1), photo / np.float32(255), plain.mask * np.float32(1), 700)
+    found = analyse(tones.clip(0, 1)).summary["density"]
+    assert found < 1.1 * plain.summary["density"]

@@ -29,13 +29,20 @@ class Descent:
     """`steps` of descent from `network`, at a peak `rate`. `mean` holds the weights to keep.
 
     An example is a record of arrays: the network's input, and then what `loss` takes after the
-    answers. By default that is the loss of the learned lift.
+    answers. By default that is the loss of the learned lift. `bfloat16` is nearly twice as fast on
+    processors that have it, and slower on the rest.
     """
 
     def __init__(
-        self, network: Detector, steps: int, rate: float, loss: Callable[..., Tensor] | None = None
+        self,
+        network: Detector,
+        steps: int,
+        rate: float,
+        loss: Callable[..., Tensor] | None = None,
+        *,
+        bfloat16: bool = False,
     ) -> None:
-        self.loss = loss or loss_of
+        self.loss, self.bfloat16 = loss or loss_of, bfloat16
         self.network = network.to(memory_format=torch.channels_last)
         self.mean = deepcopy(self.network)
         self.steps, self.rate, self.done = steps, rate, 0
@@ -52,7 +59,9 @@ class Descent:
         left = 1 - self.done / self.steps
         rate = self.rate * min((self.done + 1) / WARM_UP, left / COOLING, 1)
         contrast, *targets = _stacked(examples)
-        loss = self.loss(self.network(contrast), *targets) + self.network.cells.penalty()
+        with torch.autocast("cpu", enabled=self.bfloat16):
+            answers = self.network(contrast)
+        loss = self.loss(answers.float(), *targets) + self.network.cells.penalty()
         self.network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)

@@ -23,7 +23,7 @@ LAST_SEEN = 0.6  # radii of the disc, over which its width is then taken
 KINSHIP = 0.7  # the correlation of the doubts about two vessels of one tree
 # Parts of the relative standard errors of CRAE, CRVE and AVR, scaled to repeat photographs: that of
 # a photograph's widths, and a factor on the spread of the draws.
-OF_WIDTHS, OF_DRAWS = np.array([0.026, 0.021, 0.015]), 0.55
+OF_WIDTHS, OF_DRAWS = np.array([0.026, 0.021, 0.024]), 0.55
 # The error with half of the zone out of view, as on cropped photographs. It falls with the sixth
 # power of that share: trunks are lost only once the rim nears the disc.
 OF_HALF = np.array([0.26, 0.28, 0.12])
@@ -89,6 +89,8 @@ def measure_calibres(lines: Lines, trees: Trees, kind: np.ndarray, scene: Scene)
         logs = np.log(values[np.isfinite(values)])
         if count < FEWEST or not len(logs):
             flags.append(f"no {name}: too few vessels of a kind cross the zone round the disc")
+        elif floor > UNSURE:
+            flags.append(f"no {name}: too much of the zone round the disc is out of view")
         elif (doubt := float(np.hypot(floor, OF_DRAWS * logs.std()))) > UNSURE:
             flags.append(f"no {name}: its vessels or their kinds are unsure, by {doubt:.0%}")
         else:

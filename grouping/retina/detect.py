@@ -18,9 +18,9 @@ DIAMETERS = 752, 1024
 BLANK = 8  # px round the field, or the network takes its rim at the picture's border for a vessel
 RIM = 0.007  # diameters. The rim's own blur reaches this far into the field.
 REDDISH = 1.16  # the least ratio of red to green in a colour photograph of a retina
-EDGE = 0.9  # the log odds at which a vessel ends. The network was taught to favour thin ones.
+EDGE = 0.8  # the log odds at which a vessel ends. The network was taught to favour thin ones.
 CREST = 190  # of 255: the level that a faint stretch of a vessel is raised to
-OUTLINE = 0.65  # px of the input that are added outside that, as people do who draw a vessel
+OUTLINE = 0.69  # px of the input that are added outside that, as people do who draw a vessel
 
 
 @dataclass(frozen=True)
@@ -55,18 +55,19 @@ class Sight:
         levels = cv2.convertScaleAbs(expit(self.vessel - np.float32(EDGE)), alpha=255)
         np.maximum(levels, likely_vessels(levels) * np.uint8(CREST), out=levels)
         levels = resized(levels, self.shape)
-        cv2.addWeighted(levels, 1 - OUTLINE, cv2.dilate(levels, disc(1)), OUTLINE, 0, levels)
+        if not self.angiogram:  # dye shows the whole bore, and blood only its red cells
+            cv2.addWeighted(levels, 1 - OUTLINE, cv2.dilate(levels, disc(1)), OUTLINE, 0, levels)
         mask = np.zeros(shape[:2], bool)
         mask[self.box] = levels > 127
         return mask
 
 
-def look_at(photo: np.ndarray, field: np.ndarray) -> Sight:
-    """Run the network on a photograph within its `field`."""
+def look_at(photo: np.ndarray, field: np.ndarray, whole: float) -> Sight:
+    """Run the network on a photograph within its `field`, which is `whole` px across uncropped."""
     box = box_of(field)
     shape = field[box].shape
-    diameter = float(np.clip(max(shape), *DIAMETERS))
-    small = scaled_shape(shape, diameter / max(shape))
+    diameter = float(np.clip(whole, *DIAMETERS))
+    small = scaled_shape(shape, diameter / whole)
     tones = tones_at(photo[box], small)
     rim = disc(0 if field.all() else RIM * diameter)
     inner = cv2.erode(resized(field[box], small).view(np.uint8), rim, borderValue=0).view(bool)

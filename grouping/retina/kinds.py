@@ -18,24 +18,20 @@ WIDE_VEIN = 0.33  # without a photograph, for each unit of log width: the widest
 GIVEN = 4.0  # for a fragment that lies wholly on one colour of a user's map
 
 
-def evidence_in_photo(
-    fragments: Fragments, sight: Sight, diameter: float, *, drawn: bool
-) -> np.ndarray:
+def evidence_in_photo(fragments: Fragments, sight: Sight, diameter: float) -> np.ndarray:
     """What the network sees along each fragment, against the usual one of its place and width.
 
-    Each part of an eye has about as many arteries as veins, whatever the light makes of them. A
-    `drawn` mask has thin vessels that the network hardly sees, so their width is no sign of kind.
+    Each part of an eye has about as many arteries as veins, whatever the light makes of them.
     """
-    runs, root = fragments.runs, np.sqrt(length_share(fragments, diameter))
-    odds, z = (
-        runs.mean(at(sight.artery, sight.places(fragments.points.z))),
-        runs.mean(fragments.points.z),
-    )
+    runs, places = fragments.runs, fragments.points.z
+    odds, z = runs.mean(at(sight.artery, sight.places(places))), runs.mean(places)
+    # What is hardly a vessel, such as the choroid, says little of kinds.
+    root = np.sqrt(length_share(fragments, diameter)) * runs.mean(sight.chance_at(places)) ** 2
     (x, y), width = as_xy((z - z.mean()) / diameter).T, np.log(body_width(fragments))
     width -= np.average(width, weights=root**2)
     trend = np.column_stack([width, np.ones(len(z)), x, y, x * x, x * y, y * y])
     slopes = np.linalg.lstsq(trend * root[:, None], odds * root, rcond=1e-3)[0]
-    slopes[0] *= 1 if drawn else BY_WIDTH
+    slopes[0] *= BY_WIDTH
     odds -= trend @ slopes
     return SEEN * odds * root
 

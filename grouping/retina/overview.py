@@ -11,12 +11,13 @@ from grouping.core.images import between
 from grouping.lift.network import shipped_network
 from grouping.retina.contrast import overview_contrast
 from grouping.retina.disc import Disc
-from grouping.retina.field import box_of, diameter_of, rescaled, scaled_shape, tones_at
+from grouping.retina.field import box_of, diameter_of, in_field, rescaled, scaled_shape, tones_at
 
 SIDE = 160  # px, of the thumbnail
 MARGIN = 0.04  # diameters round the field, in the second look
 CLOSER = 0.65  # of that look's side, in a third one at the disc
 LOOKS = 0.4, 0.6  # the weights of the two in the disc's place and size
+LARGEST, FARTHER = 0.11, 1.4  # radius of a disc over the side of a look, and the step back if over
 FINER = 3  # the field's rim is placed on a grid this many times as fine as the thumbnail's
 FRAMED = 0.93  # a field that fills this share of the picture has no rim, as a scan or a crop
 NOTCH = 0.4  # of the field's radius. What curves more tightly on the rim is text or a notch.
@@ -34,6 +35,7 @@ class Overview:
     field: np.ndarray
     disc: Disc | None
     fovea: complex | None
+    diameter: float  # of the field; of a crop round the disc, that of a narrow camera's whole field
 
 
 def survey(photo: np.ndarray, field: np.ndarray | None = None) -> Overview:
@@ -46,24 +48,30 @@ def survey(photo: np.ndarray, field: np.ndarray | None = None) -> Overview:
         field = np.zeros(photo.shape[:2], bool)
         field[box] = _field_in(logits[0], shape)
 
-    grid, disc = logits.shape[1:], None
+    span, disc = float(max(shape)), None
     centre, area, confidence = _spot(expit(logits[1]))
+    # A crop shows the disc larger than the network knows it, so it is seen from farther off.
+    while field.all() and confidence > LIKELY and np.sqrt(area / np.pi) > LARGEST * SIDE:
+        logits = _logits(part, span := FARTHER * span)
+        centre, area, confidence = _spot(expit(logits[1]))
+    grid, diameter = logits.shape[1:], diameter_of(field) * span / max(shape)
     radius, pit = np.sqrt(area / np.pi), expit(logits[2]) * (logits[0] > 0)
     if confidence > LIKELY:
-        z, pixel = rescaled(centre, grid, shape) + corner, max(shape) / max(grid)
-        looks = [(z.real, z.imag, radius * pixel), _disc_near(photo, z, CLOSER * max(shape))]
+        z, pixel = rescaled(centre, grid, shape) + corner, span / SIDE
+        looks = [(z.real, z.imag, radius * pixel), _disc_near(photo, z, CLOSER * span)]
         x, y, mean = np.average(looks, 0, LOOKS).tolist()
         disc = Disc(x, y, mean, "photograph", confidence)
     centre, confidence = _spot(pit)[::2] if disc is None else _fovea_by(centre, radius, pit)
-    fovea = rescaled(centre, grid, shape) + corner if confidence > LIKELY else None
-    return Overview(field, disc, fovea)
+    fovea = rescaled(centre, grid, shape) + corner
+    seen = confidence > LIKELY and in_field(field, np.array(fovea))
+    return Overview(field, disc, fovea if seen else None, diameter)
 
 
 def _disc_near(photo: np.ndarray, z: complex, side: float) -> tuple[float, float, float]:
     """The disc's x, y and radius in the square round `z`, where its edge is twice as steady."""
     top, left = (max(round(v - side / 2), 0) for v in (z.imag, z.real))
     part = photo[top : round(z.imag + side / 2) + 1, left : round(z.real + side / 2) + 1]
-    chance = expit(_logits(part)[1])
+    chance = expit(_logits(part, side if side > max(photo.shape) else None)[1])
     centre, area, _ = _spot(chance)
     z = rescaled(centre, chance.shape, part.shape) + complex(left, top)
     radius = np.sqrt(area / np.pi) * max(part.shape[:2]) / max(chance.shape)
@@ -83,10 +91,10 @@ def _fovea_by(disc: complex, radius: float, chance: np.ndarray) -> tuple[complex
     return complex(np.average(z[near], weights=odds[near] ** 2)), float(lead)
 
 
-def _logits(photo: np.ndarray) -> np.ndarray:
-    """Of field, disc and fovea in a thumbnail. Left and right eyes get the same treatment."""
+def _logits(photo: np.ndarray, span: float | None = None) -> np.ndarray:
+    """Of field, disc and fovea in a thumbnail of `span` px. Left and right eyes are seen alike."""
     step = max(max(photo.shape) // (4 * SIDE), 1)  # plenty is left to average the noise away
-    rows, columns = scaled_shape(photo.shape, SIDE / max(photo.shape))
+    rows, columns = scaled_shape(photo.shape, SIDE / (span or max(photo.shape)))
     tones = tones_at(
         np.ascontiguousarray(
             photo[step // 2 :: step, step // 2 :: step] if min(photo.shape[:2]) > step else photo

@@ -18,6 +18,7 @@ from grouping.lift.model import Model
 from grouping.retina import faults
 from grouping.retina.calibre import measure_calibres
 from grouping.retina.disc import find_disc
+from grouping.retina.field import diameter_of
 from grouping.retina.kinds import evidence_in_map, evidence_in_photo, evidence_in_widths
 from grouping.retina.lines import Lines, vessel_lines
 from grouping.retina.measures import follow, measure_forks, measure_vessels
@@ -31,6 +32,9 @@ from grouping.retina.scene import Scene, read_scene
 from grouping.retina.summary import completed, summarise_landmarks, summarise_vessels
 from grouping.retina.tables import as_units, junction_rows, vessel_rows
 from grouping.retina.trees import assemble_trees, find_crossings, with_kinds
+
+# The say of our mask in a width. The network's own run low; more would flatten real differences.
+OF_MASK = 0.4
 
 
 def analyse(
@@ -144,7 +148,7 @@ def _analyse_scene(scene: Scene, method: Method, kinds: Mapping[int, str]) -> Re
     calibres = measure_calibres(lines, trees, kind * (not poor), scene)
     rows = vessel_rows(lines, trees, kind, measure_vessels(lines, course) | calibres.shares)
     summary = summarise_landmarks(disc, scene.fovea) | quality
-    summary |= {"field_diameter_px": diameter, "vessels_from": scene.source}
+    summary |= {"field_diameter_px": diameter_of(scene.field), "vessels_from": scene.source}
     regions = []
     if not poor:
         density = np.count_nonzero(mask & scene.field) / np.count_nonzero(scene.field)
@@ -175,7 +179,7 @@ def _kind_evidence(scene: Scene, fragments: Fragments) -> np.ndarray | None:
         return evidence_in_map(fragments, scene.kinds)
     if scene.sight is None or scene.sight.angiogram:
         return None
-    return evidence_in_photo(fragments, scene.sight, scene.diameter, drawn=scene.source == "mask")
+    return evidence_in_photo(fragments, scene.sight, scene.diameter)
 
 
 def _with_seen_widths(lines: Lines, scene: Scene) -> Lines:
@@ -186,6 +190,7 @@ def _with_seen_widths(lines: Lines, scene: Scene) -> Lines:
     if scene.redrawn is not None:
         ours = ours & ~at(scene.redrawn, lines.z)
     width = sight.pixel * np.exp(between(sight.log_width, sight.places(lines.z)))
+    width *= (lines.width / width) ** OF_MASK
     return replace(lines, width=np.where(ours, width, lines.width))
 
 

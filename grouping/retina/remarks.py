@@ -30,5 +30,5 @@ def notes_of(scene: Scene, *, kinds_known: bool) -> tuple[str, ...]:
     elif not kinds_known:
         notes.append("no kinds or calibres: they need a photograph or an artery/vein map")
     if scene.sight is not None and scene.fovea is None:
-        notes.append("no fovea in view, so no side, no macular regions and no lengths in dfd")
+        notes.append("no fovea found, so no side, no macular regions and no lengths in dfd")
     return tuple(notes)

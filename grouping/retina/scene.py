@@ -38,11 +38,12 @@ class Scene:
     # If the mask is a copy of ours: the scene without it, and where its outline was changed.
     original: "Scene | None" = None
     redrawn: np.ndarray | None = None
+    whole: float = 0.0  # px across the field that a photograph was cropped from
 
     @cached_property
     def diameter(self) -> float:
-        """Of the field, in px."""
-        return diameter_of(self.field)
+        """Of the field, in px, which sets the scale of the eye."""
+        return self.whole or diameter_of(self.field)
 
 
 def read_scene(given: dict[str, ArrayLike | None], model: Model | None = None) -> Scene:
@@ -82,10 +83,11 @@ def _photographed(photo: np.ndarray, field: np.ndarray | None, disc: Disc | None
     seen = survey(photo, field)
     if diameter_of(seen.field) < SMALLEST_FIELD:
         return Scene(np.zeros_like(seen.field), seen.field, "photograph", disc=disc)
-    sight = look_at(photo, seen.field)
+    sight = look_at(photo, seen.field, seen.diameter)
     source, mask = "angiogram" if sight.angiogram else "photograph", sight.mask(photo.shape)
+    landmarks = disc or seen.disc, seen.fovea
     return Scene(
-        mask, seen.field, source, sight, sight.chance_at, None, disc or seen.disc, seen.fovea
+        mask, seen.field, source, sight, sight.chance_at, None, *landmarks, whole=seen.diameter
     )
 
 

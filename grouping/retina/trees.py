@@ -22,9 +22,7 @@ from grouping.retina.lines import Lines
 from grouping.retina.records import KINDS
 
 # In units, which are a third of the mean width.
-# What a parent of the other kind costs, for each unit of the branch's half log odds: with
-# evidence on kinds, and with only the guess that widths give.
-UNLIKE, UNLIKE_GUESSED = 3.5, 3.0
+UNLIKE = 2.0  # what a parent of the other kind costs, for each of the branch's half log odds
 SHORT = 12.0  # a vessel that is shorter, and ends on another, is too doubtful to count as crossing
 TOUCH = 2.4  # a vessel that ends this near another's edge is taken to pass under it
 ORIGIN = 0.73  # radii; what starts this near the disc's centre is the root of a tree
@@ -39,10 +37,10 @@ def assemble_trees(
 
     The lines come back with each tree of one kind.
     """
-    artery, mismatch = lines.artery[lines.runs.owner], UNLIKE if kinds_known else UNLIKE_GUESSED
+    artery = lines.artery[lines.runs.owner]
 
     def unlike(tip: np.ndarray, fork: np.ndarray) -> np.ndarray:
-        return (artery[fork] * artery[tip] < 0) * mismatch * (0.5 + np.abs(artery[tip]))
+        return (artery[fork] * artery[tip] < 0) * UNLIKE * (0.5 + np.abs(artery[tip]))
 
     fork = find_forks(lines, 2 * np.arange(len(lines)), unit, unlike)[0]
     if disc is not None:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from grouping.core.images import disc
+from grouping.core.images import disc, similarity
 from training.pictures.chance import Chance, blur, over, step
 
 # Optical depths in red, green and blue.
@@ -62,6 +62,26 @@ def tessellated(rng: Chance, tones: np.ndarray, diameter: float) -> np.ndarray:
         (1, rng.uniform(0.4, 1.2), 0.3) if rng.maybe(0.6) else (rng.uniform(-0.2, 0.2), -1, -0.7)
     )
     return tones * np.exp(bands * np.array(depth, np.float32) * np.float32(rng.scale(0.06, 0.35)))
+
+
+def blond(rng: Chance, tones: np.ndarray, cover: np.ndarray, diameter: float) -> np.ndarray:
+    """With no pigment: the sclera shines through a mesh of choroid as dark as the vessels."""
+    side, soft = len(tones), diameter * rng.uniform(0.0013, 0.003)
+
+    def vessels(zoom: float) -> np.ndarray:
+        matrix = similarity(zoom * rng.direction(), complex(*rng.uniform(0, side, 2)))
+        return cv2.warpAffine(cover, matrix, (side, side), borderMode=cv2.BORDER_REFLECT)
+
+    level = rng.field(diameter * rng.scale(0.003, 0.009), stretch=rng.scale(2, 5), side=side // 2)
+    bands = np.exp(-((cv2.resize(level, (side, side)) / np.float32(rng.uniform(0.25, 0.6))) ** 2))
+    mesh = sum(vessels(rng.uniform(0.5, 1)) for _ in range(5)) + np.float32(rng.random()) * bands
+    depth = np.maximum(
+        blur(np.minimum(mesh, 1), soft), blur(vessels(rng.uniform(1.5, 2.5)), 2 * soft)
+    )
+    sclera = (1 - depth[..., None]) * (1 - 0.6 * cover[..., None])
+    sclera *= step(smooth_field(rng, tones.shape, 4) + 0.6, 1.5)
+    light = np.array([rng.uniform(0, 0.5), 1, rng.uniform(0.3, 1)], np.float32)
+    return tones * np.exp(sclera * light * np.float32(rng.scale(0.12, 0.5)))
 
 
 def glossy(rng: Chance, tones: np.ndarray, cover: np.ndarray) -> np.ndarray:

@@ -19,20 +19,20 @@ from grouping.retina.contrast import vessel_contrast
 from grouping.retina.field import diameter_of
 from training.pictures.chance import SIDE, Chance
 from training.recipe import Plan, recipe
-from training.retina.changes import defocused, diseased, glossy, recorded, relit, tessellated
+from training.retina.changes import blond, defocused, diseased, glossy, recorded, relit, tessellated
 from training.retina.drawn import draw_eye
 from training.retina.photographs import labelled, landmarked_eyes, masked_eyes
 from training.retina.records import Eye, Patch, kind_and_log_width
 
-STEPS, BATCH, RATE = 20_000, 4, 0.0035  # any further steps also see far stronger blur
+STEPS, BATCH, RATE = 48_000, 8, 0.004  # any further steps also see blond eyes
 SHOT = 3 * SIDE  # px, of the part of an eye that is changed at once and then cut into patches
 USES = 2.5  # of each patch, on average
 RECENT = 1500
-DIAMETERS = 660, 1050  # px across the field
+DIAMETERS = 620, 1050  # px across the field
 DRAWN = 240  # steps for each drawn eye
-# At these shares of the steps, one more unlabelled photograph for so many steps is labelled.
-SELF_LABELLED, STEPS_AN_EYE = (0.35, 0.6), 160
-KIND, WIDTH, OVERLAP = 1.0, 1.6, 0.15  # the weights of the other losses, against that of cover
+# At these shares of the steps, the network labels one unlabelled photograph for so many steps done.
+SELF_LABELLED, STEPS_AN_EYE = (0.15, 0.5), 40
+KIND, WIDTH, OVERLAP = 2.0, 2.5, 0.15  # the weights of the other losses, against that of cover
 
 
 def patches_of(rng: Chance, eye: Eye, *, hard: bool = False) -> list[Patch]:
@@ -62,11 +62,13 @@ def patches_of(rng: Chance, eye: Eye, *, hard: bool = False) -> list[Patch]:
     usual = np.median(tones[::8, ::8][field[::8, ::8]], axis=0)
     if rng.maybe(0.22):
         tones = tessellated(rng, tones, diameter)
+    if hard and rng.maybe(0.25):
+        tones = blond(rng, tones, cover, diameter)
     if rng.maybe(0.25):
         tones = glossy(rng, tones, cover)
     if rng.maybe(0.35):
         tones = diseased(rng, tones, cover, diameter)
-    if hard and rng.maybe(0.35):
+    if rng.maybe(0.15):
         tones = defocused(rng, tones, diameter)
     tones = recorded(rng, relit(rng, tones, usual), diameter / 520)
     kind, log_width = kind_and_log_width(warped(eye.nearest, cv2.INTER_NEAREST))
@@ -104,13 +106,13 @@ def loss_of(answers: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
 def batches(rng: Chance, descent: Descent, folder: Path) -> Iterator[list[Patch]]:
     masked = [labelled(eye) for eye in masked_eyes(folder)]
     drawn = [draw_eye(rng)[0] for _ in range(descent.steps // DRAWN + 1)]
-    unlabelled, rounds, own = landmarked_eyes(folder), list(SELF_LABELLED), list[Eye]()
+    rounds, own = [share * descent.steps for share in SELF_LABELLED], list[Eye]()
     recent, owed = deque[Patch](maxlen=RECENT), min(descent.steps, 100.0)
     while True:
-        while rounds and descent.done >= rounds[0] * descent.steps:
-            network, _ = exported(descent.mean), rounds.pop(0)
-            more = islice(unlabelled, descent.steps // STEPS_AN_EYE + 1)
-            own += [labelled(eye, network) for eye in more]
+        if rounds and descent.done >= rounds[0]:
+            network, rounds = exported(descent.mean), [at for at in rounds if at > descent.done]
+            unlabelled = islice(landmarked_eyes(folder), descent.done // STEPS_AN_EYE + 1)
+            own = [labelled(eye, network) for eye in unlabelled]
         owed += BATCH / USES
         while owed > 0:
             source = rng.pick(masked=5 * bool(masked), drawn=1.5, own=3.5 * bool(own))
@@ -124,7 +126,7 @@ def batches(rng: Chance, descent: Descent, folder: Path) -> Iterator[list[Patch]
 @recipe("retina/vessels", STEPS)
 def main(eyes: Path, steps: int) -> Plan:
     """Learn from drawn eyes, and from the photographs under EYES with and without masks."""
-    descent = Descent(Detector(inputs=2, maps=3), steps, RATE, loss_of)
+    descent = Descent(Detector(inputs=2, maps=3), steps, RATE, loss_of, bfloat16=True)
     return descent, lambda rng: batches(rng, descent, eyes)
 
 
