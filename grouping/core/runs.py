@@ -160,8 +160,8 @@ def adjacency(
 def components(count: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The connected component of each of `count` nodes, given edges a-b, by its first node.
 
-    Trees are hooked together and flattened. On the small graphs that most calls have, that takes a
-    fifth of the time that SciPy spends on checking its input.
+    Trees are hooked together and flattened. On the small graphs that most calls have, that takes
+    about half of SciPy's time.
     """
     root = np.arange(count)
     while len(a):

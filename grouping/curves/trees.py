@@ -25,7 +25,6 @@ class Trees:
 
     fork: np.ndarray  # the row of the lines at which it leaves its parent; -1 for a root
     parent: np.ndarray  # -1 for a root
-    root: np.ndarray
     tree: np.ndarray  # from 0, in the order of their most salient lines
     order: np.ndarray  # 0 for a root, 1 for its branches, and so on
 
@@ -43,7 +42,7 @@ class Trees:
         while (root[root] != root).any():
             order, root = order + order[root], root[root]
         _, first, tree = np.unique(root, return_index=True, return_inverse=True)
-        return cls(fork, parent, root, np.argsort(np.argsort(first))[tree], order)
+        return cls(fork, parent, np.argsort(np.argsort(first))[tree], order)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from grouping.core.runs import neighbour_tree
 from grouping.lift.pyramid import RIVALS, parallel
 from grouping.lift.strands import Strands
 
+APART = 5  # points. A strand that is alone for no more, as at a crossing, is no fibre of its own.
+
 
 def merged(one: Strands, other: Strands) -> Strands:
     """The strands of two channels, with a fibre that shows in both once.
@@ -29,8 +31,7 @@ def merged(one: Strands, other: Strands) -> Strands:
         a, b = own[row], others[near[row, place]]
         within = distance[row, place] < np.maximum(points.width[a], points.width[b]) / 2 + 1
         alone[a[within & (rank[a] < rank[b]) & parallel(points, a, b)]] = False
-    # A few points apart, as at a crossing, do not make a fibre of its own.
-    alone = runs.smooth(alone * 1.0, RIVALS) > 0.5
+    alone = runs.smooth(alone * 1.0, APART) > 0.5
     first = runs.min(np.where(alone, runs.rank, len(points)))[runs.owner]
     last = runs.max(np.where(alone, runs.rank, -1))[runs.owner]
     return strands.select((first <= runs.rank) & (runs.rank <= last))
