@@ -150,6 +150,11 @@ def test_text_neither_induces_contours_nor_joins_its_letters():
     assert np.mean([len(set(marks) - {0}) > 1 for marks in under]) < 0.01
 
 
+def test_on_a_grey_page_only_a_broken_rule_is_joined():
+    bridged = [unit for unit in segment(data.page()).units if np.count_nonzero(~unit.seen) > 3]
+    assert all(np.ptp(unit.points[:, 1]) < 6 and unit.length > 80 for unit in bridged)
+
+
 def test_no_contour_is_induced_across_lines_that_pass_unbroken():
     comb = np.any([stroke([x + 10j, x + 80j], 3, (200, 420)) for x in range(20, 140, 16)], axis=0)
     bars = np.any([stroke([x + 0j, x + 199j], 3, (200, 420)) for x in range(190, 240, 16)], axis=0)

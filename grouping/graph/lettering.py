@@ -45,4 +45,8 @@ def lettering(fragments: Fragments) -> np.ndarray:
     letters = np.bincount(word, crooked[small])
     text = np.zeros(len(size), bool)
     text[small] = ((letters >= FEWEST) & (letters > SHARE * np.bincount(word)))[word]
+    # Where most marks are letters, a crooked one of their size is one too, with its scraps.
+    if 2 * text.sum() > len(text):
+        text |= crooked & (size <= size[text].max())
+        text[small] |= (beside & text[small][near]).any(1)
     return text[mark]
