@@ -60,11 +60,10 @@ class Network:
         def fill(tile: Window) -> None:
             (top, left), answers = self._answers(contrast, tile)
             cells = answers[-count * CELL**2 :].reshape(count, CELL, CELL, *answers.shape[1:])
-            pixels = cells.transpose(0, 3, 1, 4, 2).reshape(count, CELL * answers.shape[1], -1)
-            rows, columns = tile
-            maps[:, rows, columns] = pixels[
-                :, rows.start - top : rows.stop - top, columns.start - left : columns.stop - left
-            ]
+            cells = cells[..., (tile[0].start - top) // CELL :, (tile[1].start - left) // CELL :]
+            for y, x in np.ndindex(CELL, CELL):
+                pixels = maps[:, *tile][:, y::CELL, x::CELL]
+                pixels[:] = cells[:, y, x, : pixels.shape[1], : pixels.shape[2]]
 
         _session(self)
         list(spread_over_cores(fill, _tiles(shape, None)))

@@ -76,13 +76,15 @@ def look_at(photo: np.ndarray, field: np.ndarray, whole: float) -> Sight:
     network = shipped_network("retina/vessels")
     contrast = np.pad(vessel_contrast(tones, inner, diameter), [(0, 0), (BLANK,) * 2, (BLANK,) * 2])
 
-    def answers(way: int) -> np.ndarray:
-        seen = contrast[..., ::way]
+    def answers(seen: np.ndarray) -> np.ndarray:
         maps = network.maps(lambda part: np.ascontiguousarray(seen[:, *part]), seen.shape[1:], 3)
-        return maps[:, BLANK:-BLANK, BLANK:-BLANK][..., ::way]
+        return maps[:, BLANK:-BLANK, BLANK:-BLANK]
 
     # With its mirror image too, so that left and right eyes are measured alike.
-    vessel, artery, log_width = (answers(1) + answers(-1)) / 2
+    vessel, artery, log_width = (
+        cv2.addWeighted(own, 0.5, cv2.flip(mirrored, 1), 0.5, 0)
+        for own, mirrored in zip(answers(contrast), answers(contrast[..., ::-1]))
+    )
     vessel[~inner] = -20
     return Sight(box, shape, _green(tones), inner, angiogram, vessel, artery, log_width)
 

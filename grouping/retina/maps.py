@@ -69,7 +69,8 @@ def _is_numbered(image: np.ndarray, span: float) -> bool:
 def is_map(image: np.ndarray) -> bool:
     """Whether an image given as a photograph is really a mask or a probability map."""
     pixels = sample(image).astype(np.float32)
-    off = np.abs(pixels - np.median(pixels, axis=0)).reshape(len(pixels), -1).max(1)
+    planes = np.ascontiguousarray(np.atleast_2d(pixels.T))  # NumPy is slow across few columns
+    off = np.abs(planes - np.median(planes, axis=1, keepdims=True)).max(0)
     if np.mean(off <= BACKGROUND_LEVEL * off.max()) < BACKGROUND_SHARE:
         return False
     step = max(min(image.shape[:2]) // 300, 1)

@@ -36,12 +36,11 @@ class Sector:
     hand: float = 1.0
 
     def holds(self, z: np.ndarray) -> np.ndarray:
-        x, y = (z - self.centre).real, (z - self.centre).imag
-        squared, (first, span) = x * x + y * y, self.angles
-        inside = (squared >= self.radii[0] ** 2) & (squared < self.radii[1] ** 2)
-        middle = first + self.hand * span / 2
-        ahead = x * np.cos(middle) + y * np.sin(middle)
-        return inside & (span == _FULL[1] or ahead > np.cos(span / 2) * np.sqrt(squared))
+        first, span = self.angles
+        z = (z - self.centre) * np.exp(-1j * (first + self.hand * span / 2))
+        radius = np.abs(z)
+        inside = (radius >= self.radii[0]) & (radius < self.radii[1])
+        return inside & (span == _FULL[1] or z.real > np.cos(span / 2) * radius)
 
     @property
     def area(self) -> float:
@@ -99,7 +98,7 @@ def region_rows(
     step = len(pixels) // SAMPLES + 1
     y, x = np.divmod(pixels[::step], labels.shape[1])
     of_point, of_pixel = of_kind[:, lines.runs.owner], of_kind[:, labels[y, x] - 1]
-    rows = []
+    rows, covered = [], x + 1j * y
     for name, region in regions_of(scene).items():
         columns: dict[str, Any] = {"region": name, "kind": list(kinds)}
         if region is None:
@@ -108,7 +107,7 @@ def region_rows(
             columns |= {"in_view": 0.0, "note": "out of view"}
         else:
             forks = of_kind[:, branch] & region.holds(lines.z[trees.fork[branch]])
-            area = step * np.count_nonzero(of_pixel & region.holds(x + 1j * y), axis=1)
+            area = step * np.count_nonzero(of_pixel[:, region.holds(covered)], axis=1)
             columns |= measure_parts(lines, course, of_point & region.holds(lines.z))
             columns |= {"in_view": in_view, "density": area / (in_view * region.area)}
             columns["bifurcations"] = forks.sum(1)
