@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import ndtr
 
 from grouping.curves.trees import Trees
 from grouping.retina.disc import Disc
@@ -20,7 +19,6 @@ LEAST_IN_VIEW = 0.5  # share of the zone
 CIRCLES, DRAWS = 10, 60  # across the zone, and of the kinds on each
 RIM = 0.02  # diameters of the field: a vessel that ends this near its rim goes on
 LAST_SEEN = 0.6  # radii of the disc, over which its width is then taken
-KINSHIP = 0.7  # the correlation of the doubts about two vessels of one tree
 # Parts of the relative standard errors of CRAE, CRVE and AVR, scaled to repeat photographs: that of
 # a photograph's widths, and a factor on the spread of the draws.
 OF_WIDTHS, OF_DRAWS = np.array([0.026, 0.021, 0.024]), 0.55
@@ -119,11 +117,9 @@ def _crossing(lines: Lines, disc: Disc, scene: Scene) -> tuple[np.ndarray, np.nd
 
 
 def _drawn(chance: np.ndarray, tree: np.ndarray) -> np.ndarray:
-    """Whether each vessel is an artery, in each draw. Those of one tree tend to go together."""
-    own, shared = np.random.default_rng(0).standard_normal((2, len(tree), CIRCLES * DRAWS))
-    first = np.unique(tree, return_index=True, return_inverse=True)
-    latent = np.sqrt(1 - KINSHIP) * own + np.sqrt(KINSHIP) * shared[first[1][first[2]]]
-    return ndtr(latent.T) < chance
+    """Whether each vessel is an artery, in each draw. Those of one tree share their luck."""
+    first, own = np.unique(tree, return_index=True, return_inverse=True)[1:]
+    return chance > np.random.default_rng(0).random((len(tree), CIRCLES * DRAWS))[first[own]].T
 
 
 def _equivalents(

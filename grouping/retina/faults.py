@@ -19,7 +19,6 @@ LEAST_MAIN_LENGTH, FAIR_MAIN_LENGTH = 1.0, 3.0
 # disc is refused for two, and one without for any.
 DOUBTFUL = 0.77  # the mean chance of a vessel along its lines; an eye has 0.75 to 0.9
 HARD = 0.21  # see `_steps_of_tone`; an eye has 0.1 to 0.18
-CROWDED = 0.21  # the share of the field that they cover
 BARE = 0.2  # the share of the field that is over a tenth of its diameter from a long line
 CAPILLARY = 0.03  # that share in a scan of capillaries, which shows the other signs by its nature
 SPECKLED = 0.1  # the share of a user's mask that must be in long lines
@@ -61,11 +60,9 @@ def odd_signs(scene: Scene, lines: Lines) -> list[str]:
     sight, bare = scene.sight, _bare_share(scene, lines)
     if sight.angiogram and scene.field.all() and bare < CAPILLARY:
         return []
-    density = np.count_nonzero(scene.mask) / np.count_nonzero(scene.field)
     signs = {
         "its lines are doubtful": scene.source != "model"
         and sight.chance_at(lines.z).mean() < DOUBTFUL,
-        "its lines are too dense": density > CROWDED,
         "much of it has no lines": bare > BARE,
         "it has hard edges": _steps_of_tone(sight) > HARD,
     }

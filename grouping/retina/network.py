@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from grouping.core.images import at
 from grouping.core.runs import components
 from grouping.graph.competition import rescored
 from grouping.graph.linking import connect
@@ -20,7 +19,6 @@ from grouping.lift.masks import fill_pinholes
 from grouping.lift.skeleton import trace_mask
 from grouping.retina.anatomy import Anatomy, Evidence, facing_pairs, link_odds, read_anatomy
 from grouping.retina.disc import Disc
-from grouping.retina.maps import POSSIBLE
 from grouping.retina.overlaps import crossing_odds, find_meetings, share_stretches
 from grouping.spectral.records import Grouping
 from grouping.spectral.units import decompose
@@ -53,7 +51,6 @@ BENEFIT_OF_DOUBT = 2.8
 # In widths. Forks lie close together in the retina, and more would merge them into one junction.
 KNOT = 0.52
 RADIAL = 0.42  # half log odds that a long fragment which points at the disc runs away from it
-FAINT = 5.6  # the log odds between a gap with a faint vessel all along it and one with none
 MIDDLE = 0.5  # radii; a fragment that passes this near the disc's centre is cut there
 
 
@@ -97,16 +94,14 @@ def link_vessels(
     disc: Disc | None,
     diameter: float,
     *,
-    chance: Callable[[np.ndarray], np.ndarray] | None = None,
     method: Method,
 ) -> Network:
-    """`artery` is each fragment's own evidence, and `chance` that of a vessel at x + iy."""
+    """`artery` is each fragment's own evidence."""
     unit = float(np.average(fragments.points.width, weights=fragments.points.arc)) / 3
     tuning = replace(method.tuning, fit_grains=method.tuning.fit_grains * unit)
     proposed = connect(fragments, tuning, method.kernel)
-    seen = proposed.links.score - BENEFIT_OF_DOUBT + _faint_odds(proposed, chance)
     meetings = find_meetings(proposed, unit)
-    seen += crossing_odds(proposed, meetings)
+    seen = proposed.links.score - BENEFIT_OF_DOUBT + crossing_odds(proposed, meetings)
     group = _spectral_step(proposed, method)
     graph = group(rescored(proposed, seen))
 
@@ -136,20 +131,6 @@ def _spectral_step(graph: Graph, method: Method) -> Callable[[Graph], Grouping]:
 
     units = flat_units(graph.fragments, graph.tuning, method.kernel, method.name, None)
     return partial(decompose_flat, units=units)
-
-
-def _faint_odds(
-    graph: Graph, chance: Callable[[np.ndarray], np.ndarray] | None
-) -> np.ndarray | float:
-    """What each link gains or loses by the faint evidence where it leaves the mask."""
-    if chance is None:
-        return 0.0
-    assert graph.fragments.footprint is not None
-    ends, a, b, ink = graph.ends, graph.links.a, graph.links.b, graph.fragments.footprint.ink
-    path = ends.paths(a, b, np.linspace(0.05, 0.95, 10))
-    bare = at(ink, path) == 0
-    seen = np.minimum(chance(path) / POSSIBLE, 1) - 0.5
-    return FAINT * (seen * bare).sum(0) / (bare.sum(0) + 2)
 
 
 def _cut_at_disc(graph: Grouping, disc: Disc) -> Grouping:

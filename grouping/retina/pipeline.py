@@ -126,7 +126,7 @@ def _analyse_scene(scene: Scene, method: Method, kinds: Mapping[int, str]) -> Re
 
     evidence = _kind_evidence(scene, fragments)
     artery = evidence_in_widths(fragments, diameter) if evidence is None else evidence
-    network = link_vessels(fragments, artery, disc, diameter, chance=scene.chance, method=method)
+    network = link_vessels(fragments, artery, disc, diameter, method=method)
     lines, pixels, vessel = vessel_lines(network, disc)
     if fault := faults.fault_of(scene, lines) if len(lines) else "no vessels were found":
         return _unusable(scene, fault)

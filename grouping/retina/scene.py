@@ -1,6 +1,5 @@
 """From whatever the user has, to a vessel mask and what else is known of the eye."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from grouping.core.errors import InputError
-from grouping.core.images import at, checked_image, square
+from grouping.core.images import checked_image, square
 from grouping.lift.model import Model, checked_model
 from grouping.retina import maps
 from grouping.retina.detect import Sight, look_at
@@ -30,7 +29,6 @@ class Scene:
     field: np.ndarray
     source: str  # of the mask: "photograph", "angiogram", "model" or "mask"
     sight: Sight | None = None  # of the photograph
-    chance: Callable[[np.ndarray], np.ndarray] | None = None  # of a vessel, at places x + iy
     kinds: np.ndarray | None = None  # the user's: 1 on arteries and -1 on veins
     disc: Disc | None = None
     fovea: complex | None = None
@@ -74,8 +72,7 @@ def read_scene(given: dict[str, ArrayLike | None], model: Model | None = None) -
     assert scene is not None
     if model is not None:
         levels = (255 * checked_model(model).probabilities(photo)).astype(np.uint8)
-        mask, chance = maps.likely_vessels(levels) & scene.field, _chance_in(levels)
-        scene = replace(scene, mask=mask, chance=chance, source="model")
+        scene = replace(scene, mask=maps.likely_vessels(levels) & scene.field, source="model")
     return replace(scene, kinds=kinds)
 
 
@@ -86,9 +83,7 @@ def _photographed(photo: np.ndarray, field: np.ndarray | None, disc: Disc | None
     sight = look_at(photo, seen.field, seen.diameter)
     source, mask = "angiogram" if sight.angiogram else "photograph", sight.mask(photo.shape)
     landmarks = disc or seen.disc, seen.fovea
-    return Scene(
-        mask, seen.field, source, sight, sight.chance_at, None, *landmarks, whole=seen.diameter
-    )
+    return Scene(mask, seen.field, source, sight, None, *landmarks, whole=seen.diameter)
 
 
 def _with_map(
@@ -97,11 +92,8 @@ def _with_map(
     """A user's vessels, with what is `seen` in their photograph if that shows them."""
     mask = maps.likely_vessels(levels)
     mask = mask if field is None else mask & field
-    chance = _chance_in(levels) if np.count_nonzero((levels > 10) & ~mask) else None
     if seen is None:
-        return Scene(
-            mask, convex_hull(mask) if field is None else field, "mask", None, chance, disc=disc
-        )
+        return Scene(mask, convex_hull(mask) if field is None else field, "mask", disc=disc)
     y, x = np.divmod(np.flatnonzero(mask)[::5], mask.shape[1])
     if (
         seen.sight
@@ -109,16 +101,12 @@ def _with_map(
         and np.mean(seen.sight.chance_at(x + 1j * y) > maps.POSSIBLE) < FITTING
     ):
         flags = ("the photograph was not used: it does not show the mask's vessels",)
-        return Scene(mask, seen.field, "mask", None, chance, disc=disc, flags=flags)
-    scene, changed = replace(seen, mask=mask, source="mask", chance=chance), mask ^ seen.mask
+        return Scene(mask, seen.field, "mask", disc=disc, flags=flags)
+    scene, changed = replace(seen, mask=mask, source="mask"), mask ^ seen.mask
     if np.count_nonzero(changed) >= 2 * (1 - COPY) * np.count_nonzero(mask):
         return scene
     redrawn = cv2.dilate(changed.view(np.uint8), square(round(seen.diameter / 100))).view(bool)
-    return replace(scene, chance=seen.chance, original=seen, redrawn=redrawn)
-
-
-def _chance_in(levels: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    return lambda z: at(levels, z) / 255
+    return replace(scene, original=seen, redrawn=redrawn)
 
 
 def _same_size(given: dict[str, ArrayLike | None]) -> list:

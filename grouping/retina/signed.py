@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 ROUNDS = 30  # of messages; evidence travels one fragment a round
-DAMPING = 0.25  # the share of the last message kept, which calms the loops that crossings make
 
 # Ends a and b, and the correlation of their fragments' labels: near 1 the same, near -1 opposite.
 Edges = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -32,8 +31,7 @@ def settle(evidence: np.ndarray, at_ends: list[Edges], sideways: Edges | None = 
     reply = np.roll(np.arange(len(sender)), len(a))
     message, total = np.zeros(len(sender)), evidence
     for _ in range(ROUNDS):
-        fresh = np.arctanh(agreement * np.tanh(total[sender] - message[reply]))
-        message = fresh + DAMPING * (message - fresh)
+        message = np.arctanh(agreement * np.tanh(total[sender] - message[reply]))
         total = evidence + np.bincount(into, message, len(evidence))
     through = np.tile(np.arange(len(a)) < sum(len(part[0]) for part in at_ends), 2)
     came_in = np.bincount(receiver, message * through, 2 * len(evidence))
