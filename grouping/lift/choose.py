@@ -32,7 +32,7 @@ SEEN = 0.85  # of the length of soft ink
 WHOLE = 0.97  # of a picture; if its grounds cover less, the rest is a scene
 FIGURE = 3  # filled shapes, for which even a ground in a photograph is taken for paper
 PREVIEW = 1 << 21  # pixels at which a large photograph is first searched for such a figure
-CLOSE_CALL = 1.5  # odds of lines against a scene, either way, within which the choice is flagged
+CLOSE_CALL = 3.0  # odds of lines against a scene, either way, within which the choice is flagged
 
 
 def lift(
