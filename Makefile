@@ -1,6 +1,6 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
-TORCH := 2.13.0
+TORCH := 2.16.0
 
 RECIPES := training.lines training.retina.overview training.retina.vessels
 

@@ -73,6 +73,6 @@ def test_inputs_that_would_share_a_folder_get_their_own(tmp_path):
         "a-4": "a.png",
         "a/b": "a/b.png",
         "summary.csv-2": "summary.csv.png",
-        "_": "...png",
+        "png": "...png",
     }
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out"]

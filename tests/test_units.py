@@ -98,7 +98,7 @@ def test_the_components_together_are_solved_as_each_alone():
     rng = np.random.default_rng(0)
     blocks = [(lambda m: m + m.T)(rng.random((n, n))) for n in rng.integers(1, 40, 30)]
     order = rng.permutation(sum(map(len, blocks)))
-    matrix = sparse.block_diag(blocks, "csr")[order][:, order].tocoo()
+    matrix = sparse.block_diag(list(map(sparse.coo_array, blocks)), "csr")[order][:, order].tocoo()
     component = np.repeat(np.arange(30), list(map(len, blocks)))[order]
     values, vector = top_eigenpairs(component, Entries(matrix.row, matrix.col, matrix.data))
     assert values == pytest.approx(np.array([np.linalg.eigvalsh(b)[-1] for b in blocks])[component])

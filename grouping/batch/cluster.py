@@ -16,7 +16,7 @@ _LOST = "the connection to the Dask scheduler was lost"
 
 def run_on_cluster(
     order: Order, items: Sequence[Item], address: str
-) -> Generator[tuple[Item, Made | Failed], None, None]:
+) -> Generator[tuple[Item, Made | Failed]]:
     try:
         from distributed import Client
     except ImportError as error:

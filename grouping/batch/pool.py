@@ -40,7 +40,7 @@ class _Worker:
     def take(self) -> Made | Failed:
         try:
             return self.pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.process.join()
             return Failed(_cause_of_death(self.process.exitcode or 0))
 
@@ -83,7 +83,7 @@ def worker_count(jobs: int | None) -> int:
 
 def run_in_pool(
     order: Order, items: Sequence[Item], jobs: int | None
-) -> Generator[tuple[Item, Made | Failed], None, None]:
+) -> Generator[tuple[Item, Made | Failed]]:
     """Results as they come. Without `jobs`, an image also waits until there is memory for it."""
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")

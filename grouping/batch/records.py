@@ -61,7 +61,7 @@ class Outcome:
     flags: Sequence[str] = ()  # reasons to look at this image, which the report puts first
     notes: Sequence[str] = ()  # other things to know, such as which page was used
     message: str = ""  # for the terminal, such as "4 units from dark-lines"
-    view: "View | None" = None
+    view: View | None = None
     fingerprint: str = ""  # of the uncorrected result
 
 

@@ -117,7 +117,7 @@ def _retire_other_frames(store: Store, current: set[Key], tally: Tally) -> None:
 
 def _results(
     order: Order, items: Sequence[Item], settings: Settings, *, alone: bool
-) -> Generator[tuple[Item, Made | Failed], None, None]:
+) -> Generator[tuple[Item, Made | Failed]]:
     yield from ((item, Failed(item.error)) for item in items if item.error)
     items = [item for item in items if not item.error]
     if not items:

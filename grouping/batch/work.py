@@ -46,7 +46,7 @@ class Failed:
     disk_full: bool = False  # which is no fault of this image, and would fail all the rest
 
     @classmethod
-    def of(cls, error: Exception, item: Item) -> "Failed":
+    def of(cls, error: Exception, item: Item) -> Failed:
         if isinstance(error, InputError):
             reason = str(error).removeprefix(f"{item.path}: ")
         elif isinstance(error, MemoryError):

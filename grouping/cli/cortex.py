@@ -178,7 +178,7 @@ def winner(image: Path, page: int, out: Path, wavelength: float) -> None:
     _save(winner_figure(_grey(image, page), wavelength), image, out, "winner.png")
 
 
-def _read(image: Path, page: int) -> "np.ndarray":
+def _read(image: Path, page: int) -> np.ndarray:
     from grouping.core.images import checked_image
     from grouping.io.images import count_pages, read_image
 
@@ -187,13 +187,13 @@ def _read(image: Path, page: int) -> "np.ndarray":
     return checked_image(read_image(image, page=page))
 
 
-def _grey(image: Path, page: int) -> "np.ndarray":
+def _grey(image: Path, page: int) -> np.ndarray:
     from grouping.core.images import grey_of, reduced, unit_range
 
     return grey_of(reduced(unit_range(_read(image, page)), _DRAWN_PIXELS)[0])
 
 
-def _read_bank(path: Path) -> "np.ndarray":
+def _read_bank(path: Path) -> np.ndarray:
     from numpy.lib.format import read_array
 
     with path.open("rb") as file:
@@ -210,7 +210,7 @@ def _target(image: Path, out: Path, name: str) -> Path:
     return path
 
 
-def _save(figure: "Figure", image: Path, out: Path, name: str) -> None:
+def _save(figure: Figure, image: Path, out: Path, name: str) -> None:
     from grouping.plot.style import save
 
     path = _target(image, out, name)

@@ -125,6 +125,6 @@ def _option(name: str, default: Any) -> Callable[..., Any]:
     )
 
 
-def _report(out: Path, shown: "Shown") -> None:
+def _report(out: Path, shown: Shown) -> None:
     picture = out / shown.picture.name
     click.echo(f"{picture}: {shown.finding}" if shown.finding else picture)

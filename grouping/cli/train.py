@@ -1,5 +1,7 @@
 """`vgroup train`: images and their masks to a model that `segment` and `vessels` can use."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -88,6 +90,7 @@ def command(
     from grouping.learn.extra import require_torch
 
     require_torch("training", "onnx")
+    atexit.unregister(gc.freeze)  # PyTorch's extensions would list what is left as leaks
     plot = out.with_name(f"{out.name}.loss.png")
     for path in (out, plot):
         if os.path.lexists(path) and not overwrite:
@@ -107,8 +110,8 @@ def command(
 
 
 def _keeper(
-    out: Path, history: list["Epoch"], epochs: int, stack: ExitStack
-) -> Callable[["Epoch"], None]:
+    out: Path, history: list[Epoch], epochs: int, stack: ExitStack
+) -> Callable[[Epoch], None]:
     """Store each best model at once, and show a bar in a terminal or else a line an epoch."""
     from grouping.io.models import write_model
 
@@ -117,7 +120,7 @@ def _keeper(
         bar = click.progressbar(length=epochs, show_pos=True, width=0, item_show_func=_scores)
         stack.enter_context(bar)
 
-    def keep(epoch: "Epoch") -> None:
+    def keep(epoch: Epoch) -> None:
         if epoch.best:
             write_model(out, epoch.best)
         history.append(epoch)
@@ -129,11 +132,11 @@ def _keeper(
     return keep
 
 
-def _scores(epoch: "Epoch | None") -> str:
+def _scores(epoch: Epoch | None) -> str:
     return f"loss {epoch.validation_loss:.3f}, Dice {epoch.validation_dice:.3f}" if epoch else ""
 
 
-def _close(out: Path, plot: Path, history: list["Epoch"], stopped: bool) -> None:
+def _close(out: Path, plot: Path, history: list[Epoch], stopped: bool) -> None:
     from grouping.plot.loss import loss_figure
     from grouping.plot.style import save
 

@@ -129,7 +129,7 @@ class Runs:
         left = np.flatnonzero(sizes)
         return self.of_sizes(sizes[left], self.closed[left]), left
 
-    def stretches(self, keep: np.ndarray) -> tuple[np.ndarray, "Runs"]:
+    def stretches(self, keep: np.ndarray) -> tuple[np.ndarray, Runs]:
         """The rows in `keep`, in order, as the runs that are left when the others are gone."""
         if keep.all():
             return np.arange(len(keep)), self

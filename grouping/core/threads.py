@@ -5,10 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
-
-A = TypeVar("A")
-T = TypeVar("T")
+from typing import Any
 
 MOST = 8  # each holds a tile's memory
 # The cores that an image may use. A batch shares them out.
@@ -28,7 +25,7 @@ def _blas() -> list[Any]:
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-def spread_over_cores(function: Callable[[A], T], parts: Iterable[A]) -> Iterator[T]:
+def spread_over_cores[A, T](function: Callable[[A], T], parts: Iterable[A]) -> Iterator[T]:
     """As `map`, in threads that stay only a little ahead of the reader."""
     parts = list(parts)
     if len(parts) < 2 or (count := thread_count()) < 2:

@@ -69,7 +69,7 @@ class ProfileMetric:
     correlation: np.ndarray
 
     @classmethod
-    def of(cls, bank: ArrayLike) -> "ProfileMetric":
+    def of(cls, bank: ArrayLike) -> ProfileMetric:
         """The metric of a bank of real or complex filters.
 
         Parameters
@@ -255,7 +255,7 @@ def _checked(bank: ArrayLike) -> np.ndarray:
             "a bank is numbers of shape (filter, row, column) or (filter, channel, row, column), "
             f"not {filters.dtype} of shape {filters.shape}"
         )
-    count, rows, columns = len(filters), *filters.shape[-2:]
+    count, (rows, columns) = len(filters), filters.shape[-2:]
     if 4 * count**2 * rows * columns > MAX_ENTRIES:
         raise InputError(f"{count} filters of {columns}x{rows} px are too many to correlate")
     filters = filters.astype(complex).reshape(count, -1, rows, columns)

@@ -25,7 +25,7 @@ class Network:
     conditions: Conditions
 
     @classmethod
-    def compiled(cls, energy: Energy, sheet: Sheet, *, order: int = 2) -> "Network":
+    def compiled(cls, energy: Energy, sheet: Sheet, *, order: int = 2) -> Network:
         """The network that descends an energy.
 
         Parameters

@@ -37,7 +37,7 @@ class Sheet:
     jitter: np.ndarray | None = None
 
     @classmethod
-    def jittered(cls, shape: tuple[int, int], amount: float = 0.2, *, seed: int = 0) -> "Sheet":
+    def jittered(cls, shape: tuple[int, int], amount: float = 0.2, *, seed: int = 0) -> Sheet:
         """Cells that are moved from their places at random.
 
         Parameters
@@ -120,7 +120,7 @@ class Conditions:
     solutions: np.ndarray  # (5, side, side); then rows and columns, if the cells differ
 
     @classmethod
-    def of(cls, sheet: Sheet, order: int = 2, *, locality: float = 0.0) -> "Conditions":
+    def of(cls, sheet: Sheet, order: int = 2, *, locality: float = 0.0) -> Conditions:
         """With a `locality` p the norm is Σ σ_ij² |d|^2p, which favours the nearest cells."""
         if not 2 <= order <= MAX_ORDER:
             raise InputError(f"the order must be from 2 to {MAX_ORDER}, not {order}")

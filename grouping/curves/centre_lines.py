@@ -27,7 +27,7 @@ class CentreLines:
     clear: np.ndarray  # where its width is its own
 
     @staticmethod
-    def of(units: Sequence[Unit]) -> "CentreLines":
+    def of(units: Sequence[Unit]) -> CentreLines:
         """A unit that has no width gets one of 1."""
         sizes, closed = (
             np.array([(len(u.points), u.closed) for u in units], np.intp).reshape(-1, 2).T

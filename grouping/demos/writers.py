@@ -26,10 +26,10 @@ GROWTH = 11.0  # e-foldings of the leading mode in the animation: from the noise
 class Shown:
     picture: Path
     finding: str = ""  # what the model did, in a sentence
-    panels: Sequence["Panel"] = ()
+    panels: Sequence[Panel] = ()
 
 
-def _shown(figure: "Figure", path: Path, finding: str = "") -> Shown:
+def _shown(figure: Figure, path: Path, finding: str = "") -> Shown:
     from grouping.plot.panels import save_panels
 
     return Shown(path, finding, save_panels(figure, path))
@@ -56,7 +56,7 @@ def display(
     return shown
 
 
-def _percept(result: "Result") -> str:
+def _percept(result: Result) -> str:
     if not result.units:
         return "no units."
     first, count = result.units[0], len(result.units)

@@ -36,7 +36,7 @@ def _micrometres(number: Any, unit: str) -> float | None:
     name = unicodedata.normalize("NFKC", unit.replace("\\u00B5", "µ").replace("\\u00C5", "Å"))
     try:
         size = float(f"{abs(float(number)) * MICROMETRES[name.strip().lower()]:.7g}")
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         return None
     return size if 1 / LONGEST <= size <= LONGEST else None
 

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 import numpy as np
 from PIL.Image import DecompressionBombError
@@ -14,8 +14,6 @@ from grouping.core.arrays import grey_if_colourless
 from grouping.core.errors import InputError
 from grouping.io.formats import HEAD_BYTES, UNREAD, format_of
 from grouping.io.pages import Page, Pages
-
-T = TypeVar("T")
 
 MAX_PIXELS = 120_000_000
 MAX_SIDE = 65_535  # px
@@ -83,7 +81,7 @@ def samples_of(page: Page) -> np.ndarray:
     return np.atleast_3d(_quietly(page.decode))
 
 
-def _quietly(read: Callable[[], T]) -> T:
+def _quietly[T](read: Callable[[], T]) -> T:
     """Decoders warn about metadata, and may quote it: a patient's name, for one."""
     with warnings.catch_warnings(action="ignore"):
         return read()

@@ -29,7 +29,7 @@ class Grid:
     sectors: int  # steps in half a turn
 
     @classmethod
-    def resolving(cls, length: float, angle: float) -> "Grid":
+    def resolving(cls, length: float, angle: float) -> Grid:
         """The coarsest grid that resolves Gaussian features of these standard deviations."""
         innermost = min(length, 1.0) / 3
         rings = int(np.ceil(np.log(EXTENT / innermost) / RING_STEP)) + 1
@@ -61,7 +61,7 @@ class Kernel:
     log_density: np.ndarray  # (radius, bearing, heading); in logarithms the tails interpolate well
 
     @classmethod
-    def of(cls, name: str, grid: Grid, density: np.ndarray) -> "Kernel":
+    def of(cls, name: str, grid: Grid, density: np.ndarray) -> Kernel:
         """A kernel from its values on the nodes of a grid."""
         floor = NOISE_FLOOR * density.max(axis=(1, 2), keepdims=True)
         values = np.maximum(density, np.exp(_LOG_ZERO), dtype=np.float32)

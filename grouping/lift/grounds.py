@@ -55,7 +55,7 @@ def find_grounds(tones: np.ndarray) -> Grounds | None:
     even = cv2.morphologyEx((steps < bar).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
     even &= steps < bar
     _, zone, stats, _ = cv2.connectedComponentsWithStats(even, connectivity=4)
-    area = np.append(0, stats[1:, cv2.CC_STAT_AREA])
+    area = np.concatenate([[0], stats[1:, cv2.CC_STAT_AREA]])
     large = [k for k in np.argsort(-area)[:MOST] if area[k] > SMALLEST * zone.size / 2]
     hulls = {k: hull for k in large if (hull := _hull(zone == k, steps, bar)) is not None}
     if not hulls:

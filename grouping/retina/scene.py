@@ -34,7 +34,7 @@ class Scene:
     fovea: complex | None = None
     flags: tuple[str, ...] = ()
     # If the mask is a copy of ours: the scene without it, and where its outline was changed.
-    original: "Scene | None" = None
+    original: Scene | None = None
     redrawn: np.ndarray | None = None
     whole: float = 0.0  # px across the field that a photograph was cropped from
 

@@ -71,7 +71,7 @@ def eigenvector_units(affinity: sparse.sparray, count: int | None = None) -> Fla
 
     Examples
     --------
-    >>> blocks = sparse.block_diag([np.ones((2, 2)), np.ones((3, 3))])
+    >>> blocks = sparse.block_diag([sparse.coo_array(np.ones((n, n))) for n in (2, 3)])
     >>> eigenvector_units(blocks).labels.tolist()
     [2, 2, 1, 1, 1]
     """

@@ -135,7 +135,7 @@ class _Blocks:
     place: np.ndarray  # of each row within its component
 
     @classmethod
-    def of(cls, affinity: sparse.sparray | ArrayLike, normalised: bool) -> "_Blocks":
+    def of(cls, affinity: sparse.sparray | ArrayLike, normalised: bool) -> _Blocks:
         matrix = as_affinity(affinity)
         # In a symmetric graph the strong components are the same, and need no transpose.
         total, labels = connected_components(matrix, connection="strong")

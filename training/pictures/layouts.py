@@ -15,7 +15,7 @@ class Curve(NamedTuple):
     z: np.ndarray
     width: np.ndarray  # px, at each sample
 
-    def part(self, start: int, stop: int) -> "Curve":
+    def part(self, start: int, stop: int) -> Curve:
         return Curve(self.z[start:stop], self.width[start:stop])
 
     @property
