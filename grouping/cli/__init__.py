@@ -6,6 +6,7 @@ Those modules import the numerical code inside the command, which keeps `--help`
 import atexit
 import gc
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -60,4 +61,10 @@ def main() -> None:
     # The matrices are small: idle BLAS threads cost more at start-up than they ever save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(_SWEEP_AFTER)
-    atexit.register(gc.freeze)  # spares the last sweeps, of memory that is given up anyway
+    atexit.register(_spare_last_sweeps)
+
+
+def _spare_last_sweeps() -> None:
+    """The memory is given up anyway. But PyTorch's extensions would list what is left as leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()

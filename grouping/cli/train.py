@@ -1,7 +1,5 @@
 """`vgroup train`: images and their masks to a model that `segment` and `vessels` can use."""
 
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Callable
@@ -90,7 +88,6 @@ def command(
     from grouping.learn.extra import require_torch
 
     require_torch("training", "onnx")
-    atexit.unregister(gc.freeze)  # PyTorch's extensions would list what is left as leaks
     plot = out.with_name(f"{out.name}.loss.png")
     for path in (out, plot):
         if os.path.lexists(path) and not overwrite:
