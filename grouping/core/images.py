@@ -1,6 +1,6 @@
 """Bring any array of pixels to one scale, and read values off it."""
 
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 import cv2
@@ -85,6 +85,10 @@ def unit_range(image: np.ndarray) -> np.ndarray:
 
 def grey_of(tones: np.ndarray) -> np.ndarray:
     return tones if tones.ndim == 2 else cv2.transform(tones, np.full((1, 3), 1 / 3))
+
+
+def greatest_channel(values: np.ndarray) -> np.ndarray:
+    return reduce(cv2.max, cv2.split(values))
 
 
 def blur(tones: np.ndarray, sigma: float) -> np.ndarray:

@@ -4,8 +4,7 @@ from itertools import permutations
 
 import numpy as np
 
-from grouping.core.runs import neighbour_tree
-from grouping.lift.pyramid import RIVALS, parallel
+from grouping.lift.pyramid import alongside
 from grouping.lift.strands import Strands
 
 APART = 5  # points. A strand that is alone for no more, as at a crossing, is no fibre of its own.
@@ -24,13 +23,9 @@ def merged(one: Strands, other: Strands) -> Strands:
     rank = np.argsort(np.argsort(runs.sum(points.strength**2), kind="stable"))[runs.owner]
     alone, sides = np.ones(len(points), bool), np.split(np.arange(len(points)), [len(one.points)])
     for own, others in permutations(sides):
-        distance, near = neighbour_tree(points.xy[others]).query(
-            points.xy[own], RIVALS, distance_upper_bound=points.width.max() / 2 + 1
-        )
-        row, place = np.nonzero(distance < np.inf)
-        a, b = own[row], others[near[row, place]]
-        within = distance[row, place] < np.maximum(points.width[a], points.width[b]) / 2 + 1
-        alone[a[within & (rank[a] < rank[b]) & parallel(points, a, b)]] = False
+        a, b, distance = alongside(points, own, others, points.width.max() / 2 + 1)
+        within = distance < np.maximum(points.width[a], points.width[b]) / 2 + 1
+        alone[a[within & (rank[a] < rank[b])]] = False
     alone = runs.smooth(alone * 1.0, APART) > 0.5
     first = runs.min(np.where(alone, runs.rank, len(points)))[runs.owner]
     last = runs.max(np.where(alone, runs.rank, -1))[runs.owner]

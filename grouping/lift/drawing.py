@@ -1,13 +1,23 @@
 """Tell ink from ground, in pictures whose grounds are plain."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any, Self
 
 import cv2
 import numpy as np
 
-from grouping.core.images import at, blur, colours_at, grey_of, reduced, sample, spread, square
+from grouping.core.images import (
+    at,
+    blur,
+    colours_at,
+    greatest_channel,
+    grey_of,
+    reduced,
+    sample,
+    spread,
+    square,
+)
 from grouping.core.records import Points
 from grouping.lift.grounds import Grounds
 
@@ -158,7 +168,7 @@ def find_ink(tones: np.ndarray, region: np.ndarray | None, grounds: Grounds | No
             )
         else:
             away = cv2.absdiff(part, below)
-        contrast[top : top + rows] = reduce(cv2.max, cv2.split(away))
+        contrast[top : top + rows] = greatest_channel(away)
     if grounds and region is not None:
         contrast *= region
     noise /= BLUR_GAIN if noisy else 1

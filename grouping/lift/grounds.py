@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from grouping.core.images import blur, reduced, resized, square
+from grouping.core.images import blur, greatest_channel, reduced, resized, square
 
 PIXELS = 1 << 16  # at which grounds are sought
 EVEN, OVER_USUAL = 0.02, 3.0  # an even zone steps less than this, or than so many usual steps
@@ -48,7 +48,7 @@ def find_grounds(tones: np.ndarray) -> Grounds | None:
     """None if the picture has no even zone that holds marks."""
     stride = max(int(np.sqrt(tones.shape[0] * tones.shape[1] / PIXELS) / 2), 1)
     small = reduced(np.ascontiguousarray(tones[::stride, ::stride]), PIXELS)[0]
-    steps = _largest(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, square(1)))
+    steps = greatest_channel(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, square(1)))
     usual = float(np.quantile(steps[::3, ::3], 0.3))
     if (bar := max(EVEN, OVER_USUAL * usual)) > ROUGHEST:
         return None
@@ -68,19 +68,19 @@ def find_grounds(tones: np.ndarray) -> Grounds | None:
     covered = cv2.dilate((owner > 0).view(np.uint8), square(RIM)).view(bool)
     tone = _spread(small, bare)
     # Paper that lines fence off is the same ground, in its own light.
-    apart = np.bincount(zone.ravel(), _largest(np.abs(small - tone)).ravel()) / np.maximum(area, 1)
+    apart = np.bincount(zone.ravel(), greatest_channel(np.abs(small - tone)).ravel()) / np.maximum(
+        area, 1
+    )
     within = np.bincount(zone[covered], minlength=len(area))
     held, fenced = within > area / 2, (apart < ALIKE) & (area > 0) & (within > 0)
     if (fenced[zone] & ~bare).any():
         covered |= cv2.dilate(fenced[zone].view(np.uint8), square(RIM)).view(bool)
         tone = _spread(small, bare | fenced[zone])
-    borders = _largest(cv2.morphologyEx(tone, cv2.MORPH_GRADIENT, square(RIM + 1))) > 2 * ALIKE
+    borders = (
+        greatest_channel(cv2.morphologyEx(tone, cv2.MORPH_GRADIENT, square(RIM + 1))) > 2 * ALIKE
+    )
     shapes = np.count_nonzero(held & (apart > FILLED) & (area > MARK))
     return Grounds(tone, covered, borders & covered, int(shapes), usual < QUIET)
-
-
-def _largest(values: np.ndarray) -> np.ndarray:
-    return values if values.ndim == 2 else np.maximum.reduce(cv2.split(values))
 
 
 def _hull(zone: np.ndarray, steps: np.ndarray, bar: float) -> np.ndarray | None:

@@ -79,7 +79,7 @@ def _are_crowded(strands: Strands) -> bool:
     if not len(points) or np.median(points.width) > CLOSE_PX:
         return False
     a, b = neighbour_tree(points.xy).query_pairs(1.5 * CLOSE_PX, output_type="ndarray").T
-    graze = (owner[a] != owner[b]) & parallel(points, a, b)
+    graze = (owner[a] != owner[b]) & _parallel(points, a, b)
     aside = np.abs(((points.z[b] - points.z[a]) * np.exp(-1j * points.theta[a])).imag) > 1
     grazes = len(np.unique((owner[a] << 32 | owner[b])[graze & aside]))
     crooked = np.abs(np.sin(np.diff(points.theta)))[np.diff(owner) == 0].mean()
@@ -93,9 +93,21 @@ def _trusted(strands: Strands) -> Strands:
     return Strands(replace(points, strength=points.strength * trust), runs).select(trust > HINT)
 
 
-def parallel(points: Points, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def _parallel(points: Points, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Whether the points `a` and `b` head nearly the same way."""
     return np.abs(np.sin(points.theta[a] - points.theta[b])) < np.sin(PARALLEL)
+
+
+def alongside(
+    points: Points, rows: np.ndarray, others: np.ndarray, reach: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Pairs of one of `rows` and a parallel one of `others` within `reach`, and their distance."""
+    tree = neighbour_tree(points.xy[others])
+    distance, nearest = tree.query(points.xy[rows], RIVALS, distance_upper_bound=reach)
+    near = np.nonzero(distance < np.inf)
+    a, b = rows[near[0]], others[nearest[near]]
+    kept = _parallel(points, a, b)
+    return a[kept], b[kept], distance[near][kept]
 
 
 def _surest(views: list[Strands]) -> Strands:
@@ -111,13 +123,11 @@ def _surest(views: list[Strands]) -> Strands:
         if start == stop:
             continue
         reach = points.width[start:stop].max() / 2 + 2
-        tree = neighbour_tree(points.xy[start:stop])
-        distance, nearest = tree.query(points.xy[start:], RIVALS, distance_upper_bound=reach)
-        fine, rank = np.nonzero(distance < np.inf)
-        distance, coarse, fine = distance[fine, rank], nearest[fine, rank] + start, fine + start
+        rows = np.arange(start, len(points))
+        fine, coarse, distance = alongside(points, rows, rows[: stop - start], reach)
         wide = np.maximum(points.width[fine], points.width[coarse])
         rivals = distance < np.where(fine < stop, SAME * wide, wide / 2 + 1)
-        rivals &= parallel(points, fine, coarse) & (runs.owner[fine] != runs.owner[coarse])
+        rivals &= runs.owner[fine] != runs.owner[coarse]
         beaten[np.where(strength[fine] < strength[coarse], fine, coarse)[rivals]] = True
     lost = runs.mean(beaten * 1.0) > 0.5
     return strands.select(~beaten & ~lost[runs.owner])

@@ -43,13 +43,12 @@ def _bare_share(scene: Scene, lines: Lines) -> float:
     return float(far[resized(scene.field, shape)].mean())
 
 
-def fault_of(scene: Scene, lines: Lines) -> str:
-    """Why the lines that were found are not a retina's vessels; empty if they are."""
+def fault_of(scene: Scene, lines: Lines, signs: list[str]) -> str:
+    """Why the lines that were found are not a retina's vessels, given their `odd_signs`."""
     if scene.source == "mask":
         return "it is speckled" if _long_share(scene, lines) < SPECKLED else ""
     if main_length(lines, scene.diameter) < LEAST_MAIN_LENGTH:
         return "too few vessels can be seen"
-    signs = odd_signs(scene, lines)
     return ", ".join(signs) if len(signs) > (scene.disc is not None) else ""
 
 

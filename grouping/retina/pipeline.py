@@ -128,7 +128,10 @@ def _analyse_scene(scene: Scene, method: Method, kinds: Mapping[int, str]) -> Re
     artery = evidence_in_widths(fragments, diameter) if evidence is None else evidence
     network = link_vessels(fragments, artery, disc, diameter, method=method)
     lines, pixels, vessel = vessel_lines(network, disc)
-    if fault := faults.fault_of(scene, lines) if len(lines) else "no vessels were found":
+    if not len(lines):
+        return _unusable(scene, "no vessels were found")
+    signs = faults.odd_signs(scene, lines)
+    if fault := faults.fault_of(scene, lines, signs):
         return _unusable(scene, fault)
     drawn = scene.mask.ravel()[pixels]  # pinholes were filled for tracing
     pixels, vessel = pixels[drawn], vessel[drawn]
@@ -168,7 +171,7 @@ def _analyse_scene(scene: Scene, method: Method, kinds: Mapping[int, str]) -> Re
         junctions=junction_rows(lines, trees, forks, crossings),
         regions=regions,
         summary=summary,
-        flags=(*flags_of(scene, lines, quality if poor else None), *calibres.flags),
+        flags=(*flags_of(scene, lines, signs, quality if poor else None), *calibres.flags),
         notes=notes_of(scene, kinds_known=evidence is not None),
         graph=network.graph,
     )

@@ -7,7 +7,9 @@ from grouping.retina.lines import Lines
 from grouping.retina.scene import Scene
 
 
-def flags_of(scene: Scene, lines: Lines, poor: Mapping[str, float] | None) -> Iterator[str]:
+def flags_of(
+    scene: Scene, lines: Lines, signs: list[str], poor: Mapping[str, float] | None
+) -> Iterator[str]:
     """`poor` holds the quality of a photograph that was not measured."""
     yield from scene.flags
     if poor:
@@ -15,7 +17,7 @@ def flags_of(scene: Scene, lines: Lines, poor: Mapping[str, float] | None) -> It
         yield f"quality too low to measure: it is {'blurred' if blurred else 'dark, hazy or noisy'}"
     elif faults.main_length(lines, scene.diameter) < faults.FAIR_MAIN_LENGTH:
         yield "few vessels: the picture may be blurred, dark or cropped"
-    if signs := faults.odd_signs(scene, lines):
+    if signs:
         yield f"unusual for a fundus picture: {', '.join(signs)}"
     if scene.sight is not None and scene.field.all():
         yield "no round field of view: the whole frame was taken for retina"
