@@ -1,11 +1,12 @@
 import struct
+import subprocess
 import zlib
 
 import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from batch_support import contents, cross, save, vgroup
+from batch_support import VGROUP, contents, cross, save, vgroup
 from PIL import Image, ImageOps
 from pydicom import Dataset, dcmread
 from pydicom.dataset import FileMetaDataset
@@ -243,6 +244,26 @@ def test_a_file_cut_short_is_refused_in_one_line(tmp_path, form):
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     with pytest.raises(InputError, match=r"^\S*cut: [^\n]+$"):
         read_image(path)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda path, pixels: path.write_bytes(twelve_bit_jpeg(pixels)),
+        packed_dicom(JPEGExtended12Bit, twelve_bit_jpeg, BitsStored=12, **YBR),
+        FORMS["deep colour ppm"][1],
+    ],
+    ids=["jpeg", "dicom", "ppm"],
+)
+def test_twelve_bits_cut_short_are_refused_with_no_word_from_the_codec(tmp_path, write):
+    write(
+        path := tmp_path / "cut.jpg",
+        np.random.default_rng(0).integers(4096, size=(90, 120, 3), dtype=np.uint16),
+    )
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    words = [*VGROUP, "segment", path, "-o", tmp_path / "out"]
+    (line,) = subprocess.run(words, capture_output=True, text=True).stderr.splitlines()
+    assert "cut short" in line
 
 
 @pytest.mark.parametrize(("width", "height"), [(12_000, 11_000), (60_000, 60_000), (70_000, 1)])

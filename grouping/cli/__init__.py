@@ -60,6 +60,7 @@ def main() -> None:
     """
     # The matrices are small: idle BLAS threads cost more at start-up than they ever save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # it logs what it then raises
     gc.set_threshold(_SWEEP_AFTER)
     atexit.register(_spare_last_sweeps)
 

@@ -65,7 +65,10 @@ def _deep(file: BinaryIO, kind: str) -> np.ndarray:
         )
     codec = {"PNG": "png", "JPEG": "jpeg8", "JPEG2000": "jpeg2k"}[kind]
     decode = getattr(import_module("imagecodecs"), f"{codec}_decode")
-    samples = np.atleast_3d(plain(decode(file.read())))
+    data = file.read()
+    if kind == "JPEG" and data.rfind(b"\xff\xd9") < data.rfind(b"\xff\xda"):
+        raise EOFError("its last scan has no end")  # the codec would paint the rest grey
+    samples = np.atleast_3d(plain(decode(data)))
     return opaque(samples[..., :-1], samples[..., -1]) if samples.shape[2] in (2, 4) else samples
 
 
