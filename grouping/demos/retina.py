@@ -50,7 +50,8 @@ def retina_figure() -> Figure:
     if retina.fovea:
         axes[0, 2].plot(*retina.fovea, "+", color="white", markersize=9)
     handles = [Line2D([], [], color=css(colour)) for colour in kinds.legend.values()]
-    axes[0, 3].legend(handles, kinds.legend, fontsize=8, frameon=False, labelcolor="white", loc=4)
+    below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": len(handles)}
+    axes[0, 3].legend(handles, kinds.legend, fontsize=8, frameon=False, borderaxespad=0, **below)
     return figure
 
 
