@@ -11,6 +11,7 @@ import tifffile
 from batch_support import cross, save, table, vgroup
 from drawing import arc, bar, glowing, stroke, volume
 from pytest import approx
+from scipy.ndimage import gaussian_filter
 
 import grouping
 from grouping import InputError, Stack
@@ -277,3 +278,12 @@ def test_a_level_fibre_in_one_channel_is_kept(seed):
     counts = np.random.default_rng(seed).poisson(100 + 1000 * (light - light.min()) / np.ptp(light))
     tifffile.imwrite("a.tif", counts.astype(np.uint16), imagej=True, metadata={"axes": "CYX"})
     assert len(grouping.segment(next(read_stacks("a.tif"))).units) == 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_fibres_along_the_axes_are_found_beside_a_channel_of_noise(seed):
+    light = np.zeros((3, 400, 400))
+    light[0, 60:340, 198:203] = light[1, 198:203, 60:340] = 1
+    counts = np.random.default_rng(seed).poisson(100 + 1000 * gaussian_filter(light, (0, 1, 1)))
+    result = grouping.segment(Stack.of(counts.astype(np.uint16), "CYX"))
+    assert [unit.length for unit in result.units] == approx([280, 280], rel=0.1)

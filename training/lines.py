@@ -22,7 +22,7 @@ from training.pictures.chance import Chance
 from training.pictures.grounds import border
 from training.recipe import Plan, recipe
 
-STEPS, BATCH, RATE = 42_000, 4, 0.0035
+STEPS, BATCH, RATE = 45_000, 4, 0.0035
 FRESH = 1  # pictures of a batch are new; the rest are recent ones, which cost nothing to draw
 RECENT = 3000
 EYES = 0.09  # the share of pictures that are photographs

@@ -49,7 +49,7 @@ def _stains(rng: Chance, well: np.ndarray | None = None) -> Drawn:
     """Lines that add light or take it away. `well` is the distance past the rim of one."""
     layout = rng.pick(
         loose=4.2,
-        ruled=0.9,
+        ruled=1.5,
         bodies=2.2,
         trees=2.3,
         cracks=1.7,
@@ -80,7 +80,9 @@ def _stains(rng: Chance, well: np.ndarray | None = None) -> Drawn:
     tone = rng.uniform(0, 0.9 - contrast) * rng.random() if sign > 0 else rng.uniform(contrast, 1)
     colour = (tone * (1 - rng.random() ** 2 * rng.random(3))).astype(np.float32)
     roughness = contrast * (rng.scale(0.1, 0.55) if layout == "cracks" else rng.scale(0.015, 0.33))
-    image = grounds.surface(rng, roughness, colour)
+    # Bright dye on a clean ground. Or only frames and scale bars would stand out so far.
+    unclean = rng.scale(0.03, 0.3) if rng.maybe(0.5 * (layout == "ruled")) else 1
+    image = grounds.surface(rng, roughness * unclean, colour)
     if not dense and rng.maybe(0.06):
         image = image + contrast * rng.uniform(0.3, 1.2) * (grounds.clutter(rng, 0) - 0.4)
     if not dense and rng.maybe(0.3 if layout == "cracks" else 0.03):
@@ -107,7 +109,7 @@ def _stains(rng: Chance, well: np.ndarray | None = None) -> Drawn:
     sharpness = rng.scale(0.3, 0.7 + (0.4 if rng.maybe(0.3) else 0.15) * width)
     # A wider line shows through more noise.
     noise = contrast * rng.scale(0.015, 0.42) * np.sqrt(min(width, 8) / 2) / (1 + sharpness / width)
-    return image, curves, sharpness, noise * (0.6 if layout == "cracks" else 1)
+    return image, curves, sharpness, noise * unclean * (0.6 if layout == "cracks" else 1)
 
 
 def _cables(rng: Chance) -> Drawn:

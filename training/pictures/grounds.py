@@ -183,13 +183,13 @@ def _font(name: str, size: int) -> ImageFont.FreeTypeFont:
 def lettering(rng: Chance) -> tuple[np.ndarray, np.ndarray]:
     """The ink of text, scale bars and frames; and the panel that they stand on, if any.
 
-    A bar is short and shows both its ends, and a frame has a blank margin outside it. Without
-    those signs, any straight line along the axes would be learned as ground.
+    A bar is short, labelled and shows both its ends, and a frame has a blank margin outside it.
+    Without those signs, any straight line along the axes would be learned as ground.
     """
     page, panel = Image.new("L", (SIDE, SIDE)), np.zeros((SIDE, SIDE), np.float32)
     pen, size = ImageDraw.Draw(page), int(rng.scale(7, 48))
     x, y = int(rng.integers(-20, SIDE - 50)), int(rng.integers(0, SIDE - 10))
-    kind, rows = rng.pick(text=4, bar=4, frame=2), rng.choice([1, 1, 1, 2, 5])
+    kind, rows = rng.pick(text=4, bar=2, frame=1), rng.choice([1, 1, 1, 2, 5])
     if kind == "frame":
         left, top = rng.integers(-60, 90, 2)
         right, bottom = rng.integers(90, 300, 2) + (left, top)
@@ -200,8 +200,8 @@ def lettering(rng: Chance) -> tuple[np.ndarray, np.ndarray]:
     elif rng.maybe(0.4):
         panel[max(y - size // 2, 0) :] = 1
     if kind == "bar":
-        thick, size, rows = int(rng.scale(2, 10)), min(size, 28), int(rng.maybe(0.75))
-        length = int(rng.uniform(25, min(30 + 14 * thick, 115)))
+        thick, size, rows = int(rng.scale(2, 10)), min(size, 28), 1
+        length = int(rng.uniform(25, min(30 + 14 * thick, 80)))
         x, y = int(rng.integers(4, SIDE - length - 4)), int(rng.integers(size + 6, SIDE - size - 8))
         pen.rectangle((x, y, x + length, y + thick - 1), fill=255)
         for end in (x, x + length) * rng.maybe(0.3):
