@@ -122,7 +122,8 @@ def _lines_or_scene(
 
     alone = (strands_in(unit_range(without_unseen(plane, region)[0])) for plane in planes)
     strands = reduce(merged, alone) if planes else strands_in(tones)
-    odds = odds_of_lines(strands, tones, region) if features == "auto" else np.inf
+    # A microscope's channels show no scene, though nuclei or noise beside the fibres may look so.
+    odds = odds_of_lines(strands, tones, region) if features == "auto" and not planes else np.inf
     close = 1 / CLOSE_CALL < odds < CLOSE_CALL
     if odds < 1:
         flags = ("taken for a scene, though it has lines: try --features lines",) * close
