@@ -287,3 +287,13 @@ def test_fibres_along_the_axes_are_found_beside_a_channel_of_noise(seed):
     counts = np.random.default_rng(seed).poisson(100 + 1000 * gaussian_filter(light, (0, 1, 1)))
     result = grouping.segment(Stack.of(counts.astype(np.uint16), "CYX"))
     assert [unit.length for unit in result.units] == approx([280, 280], rel=0.1)
+
+
+def test_fibres_beside_a_channel_of_nuclei_are_no_scene():
+    rng, light = np.random.default_rng(0), np.zeros((3, 400, 400))
+    light[0, 60:340, 198:203] = light[1, 198:203, 60:340] = 1000
+    nuclei = np.hypot(*np.mgrid[:400, :400] % 200 - 100) < 45
+    light[2] = 200 * nuclei * (1 + 4 * gaussian_filter(rng.normal(size=(400, 400)), 3)).clip(0)
+    counts = rng.poisson(100 + gaussian_filter(light, (0, 1, 1)))
+    result = grouping.segment(Stack.of(counts.astype(np.uint16), "CYX"))
+    assert [unit.length for unit in result.units] == approx([280, 280], rel=0.1)
