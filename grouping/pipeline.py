@@ -13,6 +13,7 @@ from grouping.core.images import checked_region
 from grouping.core.options import Options, one_of
 from grouping.core.records import Points
 from grouping.core.stack import Stack
+from grouping.core.threads import opencv_within_limit
 from grouping.curves.bodies import are_tapered, group_bodies
 from grouping.curves.doubts import doubts_about
 from grouping.curves.given import as_given, given_points
@@ -37,6 +38,7 @@ from grouping.spectral.sharing import share_fragments
 from grouping.spectral.units import decompose
 
 
+@opencv_within_limit()
 def segment(
     image: ArrayLike | Stack,
     *,

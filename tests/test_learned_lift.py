@@ -12,6 +12,7 @@ from drawing import agreement, arc, bar, photographed, scene, stroke
 from scipy import ndimage
 from scipy.special import logit
 from skimage import data
+from threadpoolctl import threadpool_limits
 
 from grouping import InputError, Points, segment
 from grouping.core.runs import Runs
@@ -324,3 +325,18 @@ def test_one_image_gives_the_same_on_any_number_of_cores():
         context.run(cores.set, count)
         found.append(context.run(segment, picture).labels)
     assert found[0].max() >= 14 and np.array_equal(*found)
+
+
+def test_a_limit_of_one_thread_holds_for_opencv_too_during_the_call():
+    class Watched:
+        def __array__(self, dtype=None, copy=None):
+            counts.append(cv2.getNumThreads())
+            return np.eye(40, dtype=bool)
+
+    counts, before = [], cv2.getNumThreads()
+    cv2.setNumThreads(3)
+    with threadpool_limits(1):
+        segment(Watched())
+    after = cv2.getNumThreads()
+    cv2.setNumThreads(before)
+    assert (set(counts), after) == ({1}, 3)

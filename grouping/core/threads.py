@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
@@ -16,6 +17,22 @@ def thread_count() -> int:
     """Outside a batch, as many as NumPy's BLAS may use, which threadpoolctl and others limit."""
     limits = () if cores.get() else (library.num_threads for library in _blas())
     return min(cores.get() or min(limits, default=1), MOST)
+
+
+@contextmanager
+def opencv_within_limit() -> Iterator[None]:
+    """Where one thread is allowed, OpenCV gets one too for the while, or its others would spin."""
+    import cv2  # here, since the command's own process does without it
+
+    before = cv2.getNumThreads()
+    if before == 1 or thread_count() > 1:
+        yield
+        return
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(before)
 
 
 @cache

@@ -12,6 +12,7 @@ from grouping.core.errors import InputError
 from grouping.core.images import at, between, unmasked
 from grouping.core.options import one_of
 from grouping.core.records import with_unit
+from grouping.core.threads import opencv_within_limit
 from grouping.curves.labels import painted
 from grouping.lift.fragments import Fragments
 from grouping.lift.model import Model
@@ -37,6 +38,7 @@ from grouping.retina.trees import assemble_trees, find_crossings, with_kinds
 OF_MASK = 0.4
 
 
+@opencv_within_limit()
 def analyse(
     photo: ArrayLike | None = None,
     mask: ArrayLike | None = None,
