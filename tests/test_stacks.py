@@ -280,20 +280,21 @@ def test_a_level_fibre_in_one_channel_is_kept(seed):
     assert len(grouping.segment(next(read_stacks("a.tif"))).units) == 2
 
 
+def lengths_of_a_cross_beside(third_channel, rng):
+    light = np.zeros((3, 400, 400))
+    light[0, 60:340, 198:203] = light[1, 198:203, 60:340] = 1000
+    light[2] = third_channel
+    counts = rng.poisson(100 + gaussian_filter(light, (0, 1, 1)))
+    result = grouping.segment(Stack.of(counts.astype(np.uint16), "CYX"))
+    return [unit.length for unit in result.units]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_fibres_along_the_axes_are_found_beside_a_channel_of_noise(seed):
-    light = np.zeros((3, 400, 400))
-    light[0, 60:340, 198:203] = light[1, 198:203, 60:340] = 1
-    counts = np.random.default_rng(seed).poisson(100 + 1000 * gaussian_filter(light, (0, 1, 1)))
-    result = grouping.segment(Stack.of(counts.astype(np.uint16), "CYX"))
-    assert [unit.length for unit in result.units] == approx([280, 280], rel=0.1)
+    assert lengths_of_a_cross_beside(0, np.random.default_rng(seed)) == approx([280, 280], rel=0.1)
 
 
 def test_fibres_beside_a_channel_of_nuclei_are_no_scene():
-    rng, light = np.random.default_rng(0), np.zeros((3, 400, 400))
-    light[0, 60:340, 198:203] = light[1, 198:203, 60:340] = 1000
-    nuclei = np.hypot(*np.mgrid[:400, :400] % 200 - 100) < 45
-    light[2] = 200 * nuclei * (1 + 4 * gaussian_filter(rng.normal(size=(400, 400)), 3)).clip(0)
-    counts = rng.poisson(100 + gaussian_filter(light, (0, 1, 1)))
-    result = grouping.segment(Stack.of(counts.astype(np.uint16), "CYX"))
-    assert [unit.length for unit in result.units] == approx([280, 280], rel=0.1)
+    rng, nuclei = np.random.default_rng(0), np.hypot(*np.mgrid[:400, :400] % 200 - 100) < 45
+    stain = 200 * nuclei * (1 + 4 * gaussian_filter(rng.normal(size=(400, 400)), 3)).clip(0)
+    assert lengths_of_a_cross_beside(stain, rng) == approx([280, 280], rel=0.1)

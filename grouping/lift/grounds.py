@@ -68,17 +68,15 @@ def find_grounds(tones: np.ndarray) -> Grounds | None:
     covered = cv2.dilate((owner > 0).view(np.uint8), square(RIM)).view(bool)
     tone = _spread(small, bare)
     # Paper that lines fence off is the same ground, in its own light.
-    apart = np.bincount(zone.ravel(), greatest_channel(np.abs(small - tone)).ravel()) / np.maximum(
-        area, 1
-    )
+    away = greatest_channel(np.abs(small - tone))
+    apart = np.bincount(zone.ravel(), away.ravel()) / np.maximum(area, 1)
     within = np.bincount(zone[covered], minlength=len(area))
     held, fenced = within > area / 2, (apart < ALIKE) & (area > 0) & (within > 0)
     if (fenced[zone] & ~bare).any():
         covered |= cv2.dilate(fenced[zone].view(np.uint8), square(RIM)).view(bool)
         tone = _spread(small, bare | fenced[zone])
-    borders = (
-        greatest_channel(cv2.morphologyEx(tone, cv2.MORPH_GRADIENT, square(RIM + 1))) > 2 * ALIKE
-    )
+    leaps = greatest_channel(cv2.morphologyEx(tone, cv2.MORPH_GRADIENT, square(RIM + 1)))
+    borders = leaps > 2 * ALIKE
     shapes = np.count_nonzero(held & (apart > FILLED) & (area > MARK))
     return Grounds(tone, covered, borders & covered, int(shapes), usual < QUIET)
 
