@@ -250,6 +250,7 @@ def test_decisions_survive_a_reload_and_their_file_corrects_the_result(
     click_at(browser, 130, 40)
     browser.refresh()
     assert until(lambda: find(browser, "#decisions").text).count("Undo") == 2
+    assert "(2 images changed)" in find(browser, "dialog .save").text
     press(browser, "Save")
     until((downloads / "corrections.csv").exists)
 
@@ -261,4 +262,4 @@ def test_decisions_survive_a_reload_and_their_file_corrects_the_result(
     assert lengths == pytest.approx([180, 100, 80], abs=4)
     browser.refresh()
     assert until(lambda: find(browser, "#decisions").text).count("(applied)") == 2
-    assert "to apply" not in find(browser, "dialog .save").text
+    assert "changed" not in find(browser, "dialog .save").text

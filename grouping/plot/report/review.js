@@ -72,7 +72,8 @@ class Review {
     const count = Object.keys(this.stored).length && this.images.filter((image) => this.isPending(image)).length;
     for (const button of document.querySelectorAll(".save")) {
       button.hidden = !count && !this.images.some((image) => image.corrections.length);
-      button.textContent = `Save corrections.csv${count ? ` (${count} to apply)` : ""}`;
+      const pending = ` (${count} ${count === 1 ? "image" : "images"} changed)`;
+      button.textContent = `Save corrections.csv${count ? pending : ""}`;
     }
   }
 
