@@ -83,6 +83,14 @@ def test_a_path_outranks_anything_in_its_foil(field, bend):
     assert near(shown.truth.points, [path], 3).mean() > 0.7
 
 
+@pytest.mark.parametrize(("size", "noise"), [(300, 0), (384, 8), (512, 8), (1024, 15), (2048, 0)])
+def test_a_gabor_patch_is_one_point_at_any_size_and_in_noise(size, noise):
+    shown = stimuli.gabor_path(size=size, noise=noise, seed=3)
+    result = segment(shown.image)
+    assert (result.features, len(result.points)) == ("patches", 256)
+    assert near(shown.truth.points, result.units[:1], size / 170).mean() > 0.7
+
+
 @pytest.mark.parametrize(
     "spoil",
     [

@@ -189,10 +189,11 @@ def _drawing(
     """The patches, lines and shapes of the ink; none if it turns out to be something else."""
     drawing = drawing.within(region)
     faded = not forced and not drawing.bold and drawing.rough
-    if faded or (borders := traceable_borders(drawing.ink)) is None:
+    stripes = drawing.stripes
+    if (faded and stripes is None) or (borders := traceable_borders(drawing.ink)) is None:
         return []
-    patches = []
-    if not forced and (field := find_field(borders, drawing.ink.shape)) is not None:
+    patches, pieces = [], borders if stripes is None else find_borders(stripes)
+    if not forced and (field := find_field(pieces, drawing.ink.shape)) is not None:
         field = field if region is None else field & region
         marks = find_patches(grey_of(unit_range(image)), field)
         patches, others = [Layer("patches", "patches", marks)], drawing.within(~field)
@@ -200,6 +201,8 @@ def _drawing(
             return patches
         drawing = others
         borders = find_borders(drawing.ink)
+    if faded:
+        return []
     ink = fill_pinholes(drawing.ink, borders)
     shapes, lines, depth = part_shapes(ink, borders, thorough=forced or not drawing.rough)
     if not (forced or _is_drawn(drawing, shapes, lines)):

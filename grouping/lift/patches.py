@@ -23,20 +23,20 @@ GRAIN_PX, ENERGY_PX = 0.6, 0.8  # blurs of the image and of its energy; more fus
 STRONG = 0.1  # of the peak, above which pixels tell the frequency of the stripes
 FAINTEST, OVER_NOISE = 0.02, 8.0  # a patch's least energy: of the peak, and times the median
 BORDER, NEARBY_PX = 0.3, 6  # a patch ends at this share of the most energy within this distance
+COARSEST = 8  # those px grow with coarser stripes by this factor at most, which bounds the time
 
 
 def find_patches(grey: np.ndarray, region: np.ndarray | None = None) -> Fragments:
     """The blobs of local energy, whatever their phase, each with the direction of its stripes."""
-    signal = blur(grey - np.median(sample(grey)), GRAIN_PX)
-    dx, dy = (cv2.Scharr(signal, cv2.CV_32F, *order, scale=1 / 32) for order in ((1, 0), (0, 1)))
-    slope, height = dx * dx + dy * dy, signal * signal
-    # Scaled by the squared frequency, the slope is the signal's quadrature partner.
-    strong = slope > STRONG * slope.max()
-    marked = strong | (height > STRONG * height.max())
-    frequency = slope[strong].sum() / (height[marked].sum() + 1e-12)
-    energy = blur(height + slope / (frequency + 1e-12), ENERGY_PX)
+    signal = grey - np.median(sample(grey))
+    dx, dy, energy, radian_px = _local_energy(smooth := blur(signal, GRAIN_PX))
+    # Coarse stripes would fall apart. Dashes, which lie to one side of the ground, do not.
+    striped = np.ptp(smooth) > 1.5 * np.abs(smooth).max()
+    if (scale := int(np.clip(round(radian_px * striped), 1, COARSEST))) > 1:
+        dx, dy, energy, _ = _local_energy(blur(signal, GRAIN_PX * scale))
+    energy, nearby = blur(energy, ENERGY_PX * scale), square(NEARBY_PX * scale)
     floor = max(FAINTEST * energy.max(), OVER_NOISE * np.median(sample(energy)))
-    ink = energy > np.maximum(BORDER * cv2.dilate(energy, square(NEARBY_PX)), floor)
+    ink = energy > np.maximum(BORDER * cv2.dilate(energy, nearby), floor)
     if region is not None:
         ink &= region
 
@@ -54,6 +54,17 @@ def find_patches(grey: np.ndarray, region: np.ndarray | None = None) -> Fragment
     return Fragments.apart(
         "patches", points, footprint=Footprint(ink.view(np.uint8), pixels, owner)
     )
+
+
+def _local_energy(signal: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """The gradient, the energy, and the px in which the stripes' phase turns by a radian."""
+    dx, dy = (cv2.Scharr(signal, cv2.CV_32F, *order, scale=1 / 32) for order in ((1, 0), (0, 1)))
+    slope, height = dx * dx + dy * dy, signal * signal
+    strong = slope > STRONG * slope.max()
+    marked = strong | (height > STRONG * height.max())
+    radian_px = float(np.sqrt(height[marked].sum() / (slope[strong].sum() + 1e-12)))
+    # Over the frequency, the slope is the signal's quadrature partner.
+    return dx, dy, height + slope * radian_px**2, radian_px
 
 
 def spaced(points: Points) -> Points:
