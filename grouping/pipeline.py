@@ -123,6 +123,8 @@ def segment(
     inside = flat.within(checked_region(region, flat.shape))
     layers = lift(flat.image, features=features, region=inside, model=trained, planes=flat.planes)
     result = _group(with_depths(layers, flat), flat, options)
+    if inside is not None:
+        result.labels[~inside] = 0  # a corner may be completed past the region's border
     area = np.prod(flat.shape) if inside is None else np.count_nonzero(inside)
     area -= sum(layer.left_out for layer in layers)
     return replace(result, flat=flat, calibration=calibration, area=int(area))

@@ -105,6 +105,13 @@ def test_a_figure_survives_reproduction(spoil):
     assert overlap(segment(spoil(shown.image.copy())).units[0], shown.truth.curves[0]) > 0.9
 
 
+@pytest.mark.parametrize("turn", [17, 34, 68, 85])
+def test_a_large_figure_out_of_focus_closes(turn):
+    shown = stimuli.kanizsa(size=2000, sides=3 + turn // 17 % 3, turn=turn)
+    first = segment(cv2.GaussianBlur(shown.image, (0, 0), 10)).units[0]
+    assert overlap(first, shown.truth.curves[0]) > 0.85
+
+
 @pytest.mark.parametrize("setting", SETTINGS)
 @pytest.mark.parametrize("control", [False, True])
 def test_a_figure_is_found_in_any_setting_and_its_control_in_none(setting, control):

@@ -4,7 +4,7 @@ from drawing import agreement, arc, bar, photographed, scene, stroke
 from scipy import ndimage
 from sklearn.metrics import adjusted_rand_score
 
-from grouping import InputError, Points, group_points, segment
+from grouping import InputError, Points, group_points, segment, stimuli
 from grouping.core.choices import FEATURES, METHODS
 from grouping.curves.bodies import are_tapered
 
@@ -32,10 +32,16 @@ def test_a_thin_line_crosses_a_thick_one():
     assert agreement(segment(layers.any(0)).labels, layers) > 0.95
 
 
-def test_a_trunk_with_thin_twigs_is_not_two_lines_abreast():
+def test_a_trunk_with_thin_twigs_is_one_line():
     trunk = stroke([20 + 100j, 180 + 100j], 12)
     ink = trunk | stroke([180 + 100j, 240 + 60j], 2) | stroke([180 + 100j, 240 + 140j], 2)
     assert np.bincount(segment(ink).labels[trunk]).max() > 0.95 * trunk.sum()
+
+
+@pytest.mark.parametrize(("noise", "features"), [(8, "mask"), (16, "lines")])
+def test_short_pieces_of_broken_curves_on_noisy_paper_are_joined(noise, features):
+    result = segment(stimuli.tangle(size=300, count=3, noise=noise, seed=0).image)
+    assert (result.features, len(result.units)) == (features, 3)
 
 
 def test_a_broken_ring_is_completed_on_its_circle_and_gaps_stay_unlabelled():
@@ -152,7 +158,7 @@ def test_units_are_ranked_and_can_be_limited():
 def test_nothing_is_labelled_outside_the_region(features):
     region = np.indices((200, 260))[1] < 140
     labels = segment(photographed(scene().any(0)), features=features, region=region).labels
-    assert not labels[:, 142:].any()
+    assert not labels[~region].any()
     assert labels.any() or features in ("patches", "bright-lines")
 
 

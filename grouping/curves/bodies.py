@@ -35,13 +35,16 @@ PERSISTENCE = 0.98  # of the walks that measure length
 def are_tapered(graph: Graph, in_rows: ArrayLike = ()) -> bool:
     """Whether the lines are short, and most of their free ends narrow to a tip.
 
-    Ends `in_rows` are more likely cut off, and must narrow more to count.
+    Ends `in_rows` are more likely cut off, and must narrow more to count. An end that is likely to
+    go on across a gap is no tip, though blur narrows it.
     """
     ends, tips = graph.ends, graph.loose_ends
     clear = ends.strength > CLEAR
     tips = tips[clear[tips]]
     least = np.where(np.isin(tips, in_rows), 2.5 * TAPERED, TAPERED)
-    tapered = ((ends.taper[tips] > least) & (ends.width[tips] > THINNEST_PX)).sum()
+    likely = graph.links[graph.belief > 0.5]
+    final = ~np.isin(tips, np.append(likely.a, likely.b))
+    tapered = (final & (ends.taper[tips] > least) & (ends.width[tips] > THINNEST_PX)).sum()
     short = (ends.length / ends.width)[clear].sum() < LONGEST * tapered
     return bool(tapered >= max(2 * LEAST_BODIES, MOST_TIPS * len(tips)) and short)
 

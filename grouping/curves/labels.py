@@ -10,7 +10,6 @@ from grouping.lift.fragments import Fragments
 
 RIVALS = 8  # points of curves that are weighed for a pixel at a junction
 FLAW_SPAN = 1.4  # widths to each side, over which a curve's flaws are averaged
-FLAW_COST = 10.0  # px outside a curve that are as bad as lying under another all along
 TIE_BREAK = 1e-3  # the cost of a px from the centre line, between curves that both cover a pixel
 FARTHEST = 3.0  # times a curve's width plus 1 px; a pixel farther from it is left unlabelled
 
@@ -87,7 +86,8 @@ def _uppermost(
         flaws[used] = _flaws(fragments, curves, used)
         flaws = curves.runs.smooth(flaws, (FLAW_SPAN * curves.width + 2).astype(np.intp))
         outside = np.maximum(distance - width[found] / 2, 0)
-        cost = outside + FLAW_COST * flaws[rows][found] + TIE_BREAK * distance
+        # To lie under another curve all along is as bad as to lie a px outside this one.
+        cost = outside + flaws[rows][found] + TIE_BREAK * distance
     best = found[cost.argmin(0), np.arange(len(z))]
     near = distance.min(0) < FARTHEST * (width[best] + 1)
     return np.where(near, curves.runs.owner[rows[best]], -1)

@@ -18,7 +18,6 @@ from grouping.spectral.records import Grouping
 ILLUSORY_GAPS = 3  # a closed edge is illusory with this many gaps...
 ILLUSORY_SHARE = 0.05  # ...that make up this much of it
 EVEN_PX = 12  # to each side, over which depth is smoothed; with less, slices show as steps
-CLOSURE = 1.5  # the gain in salience of a closed contour
 IN_FRONT = 2.0  # the gain in salience of a surface that hides what induces it
 
 
@@ -68,7 +67,6 @@ def measure_units(
     own = steps * (curves.point >= 0) + 1e-9
     width = runs.sum(own * curves.width) / runs.sum(own)
     first = chains.entry[chains.runs.offsets[:-1]] // 2
-    salience = graph.salience[first] * np.where(runs.closed, CLOSURE, 1)
     mass = chains.runs.sum(fragments.mass[chains.entry // 2])
     gaps = runs.sum((curves.seen & ~curves.seen[runs.shifted(1)]).astype(np.intp))
     broken = (gaps >= ILLUSORY_GAPS) & (unseen > ILLUSORY_SHARE * length)
@@ -83,7 +81,7 @@ def measure_units(
         pixel_unit=pixel_unit,
         sizes=runs.sizes,
         closed=runs.closed,
-        salience=salience * np.where(illusory, IN_FRONT, 1),
+        salience=graph.salience[first] * np.where(illusory, IN_FRONT, 1),
         length=length,
         width=width if fragments.kind == "line" else np.full(len(runs), np.nan),
         confidence=graph.confidence[first],

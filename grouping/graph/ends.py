@@ -13,7 +13,6 @@ JITTER = 0.1  # the same in widths
 STRAIGHT = 0.4  # grains; a ruled line strays no farther from straight, as a root mean square
 BOW_GRAINS, BOW = 0.7, 0.05  # grains, and widths: the height of the least bow that is believed
 TAPER_SPAN = 4.0  # widths behind an end, over which it is seen to narrow
-COLOUR_POINTS = 6  # behind an end, where its colour is clear of what it ends on
 POINT_PX = 1e-3  # a shorter fragment is a lone point, whose heading is its own θ
 
 _POWERS = np.vander(SAMPLES, 2)
@@ -37,7 +36,6 @@ def describe_ends(fragments: Fragments, tuning: Tuning, trails: Trails | None = 
     angle, curvature, span, ruled = _course(trails, body, grain, tuning, bending=~induced)
     angle = np.where(trails.length < POINT_PX, points.theta[tips] + (inward > 0) * np.pi, angle)
     width, taper = _width_and_taper(own.sample(points.width, TAPER_SPAN * body))
-    near = tips + inward.astype(np.intp) * np.repeat(np.minimum(runs.sizes // 2, COLOUR_POINTS), 2)
 
     def mean(values: np.ndarray) -> np.ndarray:
         return np.repeat(runs.mean(values), 2, axis=0)
@@ -49,7 +47,7 @@ def describe_ends(fragments: Fragments, tuning: Tuning, trails: Trails | None = 
         doubt=fragments.traced * (JITTER_GRAINS * grain + JITTER * body) / (span + grain),
         width=width,
         taper=taper,
-        colour=(mean(points.colour) + points.colour[near]) / 2,
+        colour=(mean(points.colour) + points.colour[tips]) / 2,
         depth=points.depth[tips],
         strength=mean(points.strength),
         length=own.length,

@@ -10,7 +10,7 @@ from grouping.graph.tuning import Tuning
 from grouping.kernels.paths import bridge
 from grouping.lift.fragments import Fragments
 
-FRAME_WIDTHS, FRAME_PX = 1.5, 2.0  # a line that ends this near the picture's frame runs out of it
+FRAME_WIDTHS = 1.5  # a line that ends this near the picture's frame runs out of it
 
 
 @dataclass(frozen=True)
@@ -78,5 +78,5 @@ class Graph:
             rows, columns = fragments.footprint.ink.shape
             x, y = ends.z.real, ends.z.imag
             inset = np.minimum.reduce([x, y, columns - x, rows - y])
-            loose &= inset > FRAME_WIDTHS * ends.width + FRAME_PX
+            loose &= inset > FRAME_WIDTHS * ends.width
         return np.flatnonzero(loose)

@@ -68,7 +68,6 @@ LINES = Tuning(sharpness=1.1, support=0.62, branched=3.5, induces=0.0)
 
 # Tapered bodies, such as worms: they end where they narrow, and have no gaps.
 BODIES = Tuning(
-    angle_blur=0.22,
     junction=5.5,
     overlap=4.0,
     stub=0.0,
@@ -122,7 +121,7 @@ OUTLINES = Tuning(
     context=0.0,
 )
 
-EDGES = Tuning(colour=5.0, context=0.0, least=0.002)
+EDGES = Tuning(context=0.0, least=0.002)
 
 # For patches and other single points, the "width" is the distance to the neighbours.
 PATCHES = Tuning(

@@ -19,7 +19,6 @@ SIGMA = 0.75  # px of each level of the pyramid
 PRIOR = 0.02  # added to each bin, so that a few stray pixels are no change
 # The weight of each cue at each level, from the full size down in halves.
 WEIGHTS = {"light": (0.3, 0.15, 0.3), "colour": (0.1, 0.1, 0.5, 0.3), "texture": (0, 0.6, 0.3, 1)}
-PLACING = (1.0, 0.5, 0.2, 0.0)  # each level's say in where the boundary lies
 FINE, ENCLOSING, SURROUND = 0.25, 0.18, 0.8  # weights: of the finest change, and of the context
 SURROUND_PX = 16.0  # the blur over which other boundaries make a crowd
 FULL_CONTEXT = 0.1  # a fainter change gets less of its context, which must make no edge alone
@@ -32,10 +31,9 @@ def boundary_strength(lab: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     tensors = _change_tensors(lab)
     shape = lab.shape
     fine, broad = np.zeros((2, *shape), np.float32)
-    for level in range(len(PLACING)):
+    for level in sorted({level for _, level in tensors}):
         here = [(WEIGHTS[cue][k], tensor) for (cue, k), tensor in tensors.items() if k == level]
-        placed = np.asarray(PLACING[level] * sum(tensor for _, tensor in here))
-        fine += enlarged_by(placed, 2**level, shape)
+        fine += enlarged_by(np.asarray(sum(tensor for _, tensor in here)), 2**level, shape)
         # Square roots add up: each tensor is scaled to the size of its own root.
         roots = sum(w * t / np.sqrt(t[..., 2:] + np.float32(1e-9)) for w, t in here)
         broad += enlarged_by(np.asarray(roots), 2**level, shape)

@@ -17,7 +17,6 @@ ALONG = 3  # points to each side, over which a slice's tones are averaged agains
 SPAN = 8  # points over which the slopes of the stack's lines are taken, and outliers removed
 STEEP = 0.9  # the quantile of those slopes that counts as steep
 NEIGHBOURS = 16  # points among which another line's is sought
-BESIDE_PX = 2.0  # past their widths, within which two lines share their light
 
 
 def with_depths(layers: list[Layer], flat: Flat) -> list[Layer]:
@@ -90,5 +89,5 @@ def _shared(points: Points, runs: Runs) -> np.ndarray:
     ranks = range(1, min(NEIGHBOURS, len(some)) + 1)
     distance, near = neighbour_tree(points.xy[some]).query(points.xy, ranks)
     near = some[near]
-    touch = distance < (points.width[:, None] + points.width[near]) / 2 + BESIDE_PX
+    touch = distance < (points.width[:, None] + points.width[near]) / 2
     return (touch & (runs.owner[near] != runs.owner[:, None])).any(1)

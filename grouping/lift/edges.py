@@ -24,7 +24,6 @@ POWER = 6.0
 GABOR_WAVELENGTHS = (4.0, 5.7, 8.0, 11.3, 16.0)  # px
 LEAST_PEAK = 0.05  # energy that counts as full strength at least, so that a flat picture has none
 SIDE_PX = 2  # from an edge, where the tones of its two sides are read
-MOST_SHIFT_PX = 0.7  # of a point toward its crest: half a pixel's diagonal
 
 
 def photograph_edges(tones: np.ndarray, region: np.ndarray | None) -> Fragments:
@@ -63,7 +62,7 @@ def _traced(
 
     z, normal = fragments.points.z, 1j * np.exp(1j * fragments.points.theta)
     left, middle, right = between(height, z + normal * np.array([[-1], [0], [1]]))
-    top = parabola_peak(left, middle, right, MOST_SHIFT_PX)[0]
+    top = parabola_peak(left, middle, right)[0]
     z = z + normal * fragments.runs.smooth(top, 1)
     grey, ahead, behind = grey_of(tones), z + SIDE_PX * normal, z - SIDE_PX * normal
     points = replace(

@@ -14,14 +14,13 @@ PIXELS = 1 << 16  # at which grounds are sought
 EVEN, OVER_USUAL = 0.02, 3.0  # an even zone steps less than this, or than so many usual steps
 QUIET = 0.003  # the usual step of a ground that a program drew
 ROUGHEST = 0.1  # such a step; past it, even zones tell nothing
-SMALLEST, MOST = 0.03, 12  # of the picture, and in number
+SMALLEST = 0.03  # of the picture
 OPEN = 0.3  # of its hull, that a ground at least leaves free
-MARK, LEAST_MARKS = 6, 2  # pixels of the least mark, and the marks that make a zone a ground
-WRITTEN, FULL = 0.02, 0.6  # or so much of its convex hull is rough, and it fills so much of that
+MARK = 6  # pixels of the least mark. One makes a zone a ground...
+WRITTEN, FULL = 0.02, 0.6  # ...as does so much roughness in its convex hull, if it fills so much
 RIM = 3  # pixels round a ground that are its own, though they are not even
 LIGHT = 1.0  # pixels over which its tone is averaged
 ALIKE = 0.06  # tones that differ less are one paper
-FILLED = 0.15  # the least contrast of an even mark, which is a filled shape
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def find_grounds(tones: np.ndarray) -> Grounds | None:
     even &= steps < bar
     _, zone, stats, _ = cv2.connectedComponentsWithStats(even, connectivity=4)
     area = np.concatenate([[0], stats[1:, cv2.CC_STAT_AREA]])
-    large = [k for k in np.argsort(-area)[:MOST] if area[k] > SMALLEST * zone.size / 2]
+    large = np.flatnonzero(area > SMALLEST * zone.size / 2)
     hulls = {k: hull for k in large if (hull := _hull(zone == k, steps, bar)) is not None}
     if not hulls:
         return None
@@ -77,7 +76,7 @@ def find_grounds(tones: np.ndarray) -> Grounds | None:
         tone = _spread(small, bare | fenced[zone])
     leaps = greatest_channel(cv2.morphologyEx(tone, cv2.MORPH_GRADIENT, square(RIM + 1)))
     borders = leaps > 2 * ALIKE
-    shapes = np.count_nonzero(held & (apart > FILLED) & (area > MARK))
+    shapes = np.count_nonzero(held & ~fenced & (area > MARK))
     return Grounds(tone, covered, borders & covered, int(shapes), usual < QUIET)
 
 
@@ -99,8 +98,7 @@ def _hull(zone: np.ndarray, steps: np.ndarray, bar: float) -> np.ndarray | None:
     marks = np.bincount(hole[holes], steps[holes] > 3 * bar, count) > MARK
     size = np.count_nonzero(hull)
     free = np.count_nonzero(zone) > OPEN * size > OPEN * SMALLEST * zone.size
-    lone = marks.sum() == 1 and size > zone.size / 2
-    return hull if free and (marks.sum() >= LEAST_MARKS or lone) else None
+    return hull if free and marks.any() else None
 
 
 def _spread(tones: np.ndarray, bare: np.ndarray) -> np.ndarray:

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from grouping.core.records import Points, as_xy
-from grouping.core.runs import Runs, components, sum_by
+from grouping.core.runs import components, sum_by
 from grouping.lift.corners import CORNER_TURN, corners, cut
 from grouping.lift.fragments import Fragments
 
@@ -15,8 +14,6 @@ KNOT, KNOT_GRAINS = 1.1, 1.5
 OVERLAPPED = 1.2
 # ...which cross if it is shorter than this, in widths; more joins what merely lies side by side.
 CROSSING = 7.0
-ABREAST = 1.6  # this much wider, the two lie side by side...
-FORK = 0.8  # ...if the arms at one of its ends make up this much of its width
 # Thinning bends a centre line next to a junction. This much of the widest other arm is left out.
 CROSSED = 0.4
 CORNER = 3  # grains plus a width, to each side of a corner; less takes pixel steps for corners
@@ -30,7 +27,6 @@ def untangle(
     corner: float = SHARP,
     knot: float = KNOT,
     overlapped: float = OVERLAPPED,
-    abreast: float = ABREAST,
 ) -> Fragments:
     """Traced lines, ready for linking. They are cut where they turn by `corner` radians.
 
@@ -41,7 +37,7 @@ def untangle(
         fragments = fragments.select(~speck[fragments.runs.owner])
     if not len(fragments):
         return fragments
-    fragments = _without_overlaps(fragments, knot, overlapped, abreast)
+    fragments = _without_overlaps(fragments, knot, overlapped)
     if not len(fragments):  # nothing but knots
         return fragments
     fragments = cut_at_corners(fragments, corner)
@@ -73,19 +69,16 @@ def trim(fragments: Fragments, margin: np.ndarray) -> Fragments:
     return fragments.select(keep)
 
 
-def _without_overlaps(
-    fragments: Fragments, knot: float, overlapped: float, abreast: float
-) -> Fragments:
-    """Dissolve the stretches inside a crossing, and halve those where two lines lie abreast."""
+def _without_overlaps(fragments: Fragments, knot: float, overlapped: float) -> Fragments:
+    """Dissolve the stretches inside a crossing."""
     width, length = body_width(fragments), fragments.runs.sum(fragments.points.arc)
     knots = fragments.held.all(1) & (length < knot * width + KNOT_GRAINS * fragments.grain)
     fragments, width, length = _dissolve(fragments, knots), width[~knots], length[~knots]
 
     step = fragments.grain / 2  # so that a pixel's step in a thin line is no swelling
     swell = (width + step) / (_widest_other_arm(fragments, width).max(1) + step)
-    double = (swell > abreast) & _forks(fragments, width).any(1)
-    crossing = fragments.held.all(1) & ~double & (swell > overlapped) & (length < CROSSING * width)
-    return _halve(_dissolve(fragments, crossing), double[~crossing])
+    crossing = fragments.held.all(1) & (swell > overlapped) & (length < CROSSING * width)
+    return _dissolve(fragments, crossing)
 
 
 def _dissolve(fragments: Fragments, gone: np.ndarray) -> Fragments:
@@ -109,30 +102,3 @@ def _widest_other_arm(fragments: Fragments, width: np.ndarray) -> np.ndarray:
     np.maximum.at(second, place, own * ~leads)
     second = np.where(np.bincount(place, leads, len(widest)) > 1, widest, second)
     return np.where(leads, second[place], widest[place]).reshape(-1, 2)
-
-
-def _forks(fragments: Fragments, width: np.ndarray) -> np.ndarray:
-    """For both ends of each fragment, whether the other arms there add up to its width."""
-    place, own = fragments.junction + 1, np.repeat(width, 2)
-    others = np.bincount(place, own)[place] - own
-    return ((fragments.arms > 2) & (others > FORK * own)).reshape(-1, 2)
-
-
-def _halve(fragments: Fragments, wide: np.ndarray) -> Fragments:
-    """Replace each `wide` fragment by its left and right halves."""
-    if not wide.any():
-        return fragments
-    single, double = (fragments.select(which[fragments.runs.owner]) for which in (~wide, wide))
-    points = double.points
-    aside = 1j * np.exp(1j * points.theta) * points.width / 4
-    halves = [
-        replace(points, xy=as_xy(points.z + side * aside), width=points.width / 2)
-        for side in (-1, 1)
-    ]
-    return replace(
-        fragments,
-        points=Points.joined([single.points, *halves]),
-        runs=Runs.joined([single.runs, double.runs, double.runs]),
-        junction=np.concatenate([single.junction, double.junction, double.junction]),
-        source=np.concatenate([single.source, np.full(2 * len(points), -1)]),
-    )

@@ -12,9 +12,9 @@ from grouping.lift.network import Network
 from grouping.lift.strands import SHORTEST, Strands, string_points
 
 COARSEST_PX = 120  # of the shorter side, at most: a tenth of that is within the network's widths
-# A line in a halved picture counts as far as it is wide there, between these px, and at most
-# this much. A thin one is seen better in the finer picture, and a blurred pair looks like one.
-THIN_PX, WIDE_PX, HALVED = 2.5, 7.0, 0.95
+# A line in a halved picture counts as far as it is wide there, between these px. A thin one is
+# seen better in the finer picture, and a blurred pair looks like one.
+THIN_PX, WIDE_PX = 2.5, 7.0
 THOROUGH = 1 << 20  # pixels; in more, the network only looks where the halved picture hints
 HINT = 0.4  # the strength of a strand that does
 PARALLEL = 0.6  # radians within which overlapping strands are rival views of one line
@@ -89,7 +89,7 @@ def _are_crowded(strands: Strands) -> bool:
 def _trusted(strands: Strands) -> Strands:
     """As far as they count beside those of a picture of twice the size."""
     points, runs = strands.points, strands.runs
-    trust = np.interp(runs.mean(points.width), (THIN_PX, WIDE_PX), (0, HALVED))[runs.owner]
+    trust = np.interp(runs.mean(points.width), (THIN_PX, WIDE_PX), (0, 1))[runs.owner]
     return Strands(replace(points, strength=points.strength * trust), runs).select(trust > HINT)
 
 

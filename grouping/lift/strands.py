@@ -8,9 +8,7 @@ import numpy as np
 from grouping.core.records import Points, as_xy
 from grouping.core.runs import Runs, best_pairs, neighbour_tree, order_chains
 
-# The distance of two points counts what lies aside of their course this many times, and a
-# radian between their tangents as this many px.
-ASIDE, TURN_PX = 2.2, 5.0
+TURN_PX = 5.0  # what a radian between two points' tangents adds to their distance
 NEAR_PX = 4.5  # in that distance; farther points are left for the kernel to link
 SHORTEST = 3  # points; fewer have no direction of their own
 
@@ -63,7 +61,7 @@ def string_points(points: Points) -> Strands:
     along = np.where(opposed, -heading[b], heading[b])
     offset = (z[b] - z[a]) * np.conj(np.sign(heading[a] + along))
     turn = TURN_PX * np.abs(along - heading[a])
-    distance = np.sqrt(offset.real**2 + (ASIDE * offset.imag) ** 2 + turn**2)
+    distance = np.hypot(np.abs(offset), turn)
     near = np.flatnonzero(distance < NEAR_PX)
     a, b, ahead = a[near], b[near], offset.real[near] > 0
     taken = best_pairs(2 * len(z), 2 * a + ahead, 2 * b + (ahead == opposed[near]), -distance[near])

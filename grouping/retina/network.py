@@ -75,7 +75,7 @@ class Network:
 def trace_vessels(mask: np.ndarray) -> Fragments:
     """The stretches of a vessel mask between its junctions."""
     traced = trace_mask(fill_pinholes(mask), grain=1.0)
-    return untangle(traced, corner=np.inf, knot=KNOT, overlapped=np.inf, abreast=np.inf)
+    return untangle(traced, corner=np.inf, knot=KNOT, overlapped=np.inf)
 
 
 def part_at_disc(fragments: Fragments, disc: Disc) -> Fragments:
