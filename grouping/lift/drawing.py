@@ -114,20 +114,19 @@ class Drawing:
     @property
     def stripes(self) -> np.ndarray | None:
         """The bright ink, if about as much is dark, as in Gabor patches, whose two kinds touch."""
-        if self.tones is None:
+        if (tones := self.tones) is None:
             return None
-        y, x = np.divmod(np.flatnonzero(self.ink), self.ink.shape[1])
-        z = x + 1j * y
-        some = sample(z[:, None])
-        if not 3 * abs(self._signs(some).sum()) < len(some):
-            return None
-        bright = self.ink.copy()
-        bright[y, x] = self._signs(z) > 0
-        return bright
 
-    def _signs(self, z: np.ndarray) -> np.ndarray:
-        assert self.tones is not None
-        return self.sign_of(colours_at(self.tones, z).mean(1), z)
+        def signs(pixels: np.ndarray) -> np.ndarray:
+            y, x = np.divmod(pixels, self.ink.shape[1])
+            return self.sign_of(colours_at(tones, z := x + 1j * y).mean(1), z)
+
+        pixels = np.flatnonzero(self.ink)
+        if 3 * abs(signs(some := sample(pixels[:, None])).sum()) >= len(some):
+            return None
+        bright = np.zeros(self.ink.shape, bool)
+        bright.flat[pixels] = signs(pixels) > 0
+        return bright
 
     def is_paint(self, shapes: np.ndarray) -> bool:
         """Whether each of the shapes has one tone inside, as things that are lit do not."""
