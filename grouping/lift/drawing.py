@@ -113,8 +113,8 @@ class Drawing:
 
     @property
     def stripes(self) -> np.ndarray | None:
-        """The bright ink, if about as much is dark, as in Gabor patches, whose two kinds touch."""
-        if (tones := self.tones) is None:
+        """The bright ink, if the dark is as strong, as in Gabor patches, whose two kinds touch."""
+        if (tones := self.tones) is None or self.contrast is None:
             return None
 
         def signs(pixels: np.ndarray) -> np.ndarray:
@@ -122,7 +122,9 @@ class Drawing:
             return self.sign_of(colours_at(tones, z := x + 1j * y).mean(1), z)
 
         pixels = np.flatnonzero(self.ink)
-        if 3 * abs(signs(some := sample(pixels[:, None])).sum()) >= len(some):
+        some = pixels[:: len(pixels) // GLANCE_PIXELS * 8 + 1]
+        energy = self.contrast.flat[some] ** 2
+        if 4 * abs(energy @ signs(some)) >= energy.sum():
             return None
         bright = np.zeros(self.ink.shape, bool)
         bright.flat[pixels] = signs(pixels) > 0
