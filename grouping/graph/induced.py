@@ -22,6 +22,7 @@ WORTH = 4.0  # spacings of contour that the end of a long line stands for
 ABUTTING, LONG = 0.995, 3.0
 LEAST_ENDS = 10  # in a row, where one between two others counts twice; fewer line up by chance
 MEETING = 3.3  # spacings, within which two rows meet
+CLEAR = 4.0  # widths; between ends any closer, the ink may be their own lines'
 SQUARE = 0.2  # the pull toward a contour straight across the line, against 1 for each neighbour
 IN_LINE = 0.8  # widths, by which a line may come out again aside
 
@@ -64,7 +65,8 @@ def _rows(z: np.ndarray, graph: Graph, end: np.ndarray) -> tuple[np.ndarray, np.
     fits = np.abs(offset) < SPARSEST * np.minimum(length[near], length[:, None]) + SPARSEST_PX
     fits &= parallel | spokes
     if footprint is not None:  # a surface that hid these lines would hide one between them too
-        one, rank = np.nonzero(fits)
+        apart = np.abs(offset.imag) > CLEAR * ends.width[end, None]
+        one, rank = np.nonzero(fits & apart)
         between = z[one] + (z[near[one, rank]] - z[one]) * np.linspace(0.3, 0.7, 12)[:, None]
         fits[one, rank] = ~at(footprint.ink, between).any(0)
 
