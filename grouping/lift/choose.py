@@ -189,7 +189,7 @@ def _drawing(
     """The patches, lines and shapes of the ink; none if it turns out to be something else."""
     drawing = drawing.within(region)
     faded = not forced and not drawing.bold and drawing.rough
-    stripes = drawing.stripes
+    stripes = None if forced else drawing.stripes
     if (faded and stripes is None) or (borders := traceable_borders(drawing.ink)) is None:
         return []
     patches, pieces = [], borders if stripes is None else find_borders(stripes)

@@ -95,7 +95,7 @@ class Drawing:
         if self.contrast is None or self.tones is None or not noisy:
             return False
         y, x = np.nonzero(self.ink)
-        z = (x + 1j * y)[:: len(x) // GLANCE_PIXELS * 8 + 1]
+        z = _thinned_out(x + 1j * y)
         rings = np.array([0, 1, 3])[:, None, None] * np.exp(0.25j * np.pi * np.arange(8))[:, None]
         # How much of the step beside an ink pixel lies next to it.
         grey = colours_at(self.tones, (z + rings).ravel()).mean(1).reshape(3, 8, -1)
@@ -122,7 +122,7 @@ class Drawing:
             return self.sign_of(colours_at(tones, z := x + 1j * y).mean(1), z)
 
         pixels = np.flatnonzero(self.ink)
-        some = pixels[:: len(pixels) // GLANCE_PIXELS * 8 + 1]
+        some = _thinned_out(pixels)
         energy = self.contrast.flat[some] ** 2
         if 4 * abs(energy @ signs(some)) >= energy.sum():
             return None
@@ -197,6 +197,11 @@ def find_ink(tones: np.ndarray, region: np.ndarray | None, grounds: Grounds | No
     bar /= 2
     ink = contrast > np.maximum(bar, floor, out=bar)
     return Drawing(ink, 0, tones, contrast, grey_of(tone), noise, peak)
+
+
+def _thinned_out(pixels: np.ndarray) -> np.ndarray:
+    """Enough of the ink's pixels to judge it by."""
+    return pixels[:: len(pixels) // GLANCE_PIXELS * 8 + 1]
 
 
 def _under(ground: np.ndarray, top: int, rows: int, shape: tuple[int, ...]) -> Any:
