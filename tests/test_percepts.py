@@ -137,6 +137,23 @@ def test_line_ends_and_outlines_close_one_figure():
     )
 
 
+@pytest.mark.parametrize("size", [130, 400, 800])
+@pytest.mark.parametrize("sides", [3, 4, 5])
+def test_three_arcs_at_each_corner_are_enough_and_are_no_text(sides, size):
+    shown = stimuli.kanizsa(sides=sides, arcs=3, size=size, turn=17, support=0.7)
+    assert overlap(segment(shown.image).units[0], shown.truth.curves[0]) > 0.85
+
+
+def test_dust_does_not_break_a_contour_of_line_ends():
+    shown = stimuli.kanizsa(sides=4, arcs=5, contrast=1)
+    image, outline = shown.image.copy(), shown.truth.curves[0]
+    bare = cv2.erode(image, np.ones((25, 25))) > 200
+    for x, y in np.rint(outline[:: len(outline) // 40]).astype(int):
+        if bare[y, x]:
+            image[y - 1 : y + 2, x - 1 : x + 2] = 0
+    assert overlap(segment(image).units[0], outline) > 0.9
+
+
 def test_one_picture_holds_lines_shapes_and_patches():
     lines = 255 * ~(bar(30, shape=(512, 260)) | bar(-40, shape=(512, 260)))
     parts = stimuli.kanizsa().image, lines, np.full((512, 60), 255), stimuli.dash_path().image

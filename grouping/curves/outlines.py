@@ -50,11 +50,14 @@ def rows_as_outlines(rows: Grouping, lines: Graph) -> Fragments:
 
 
 def _unbroken(lines: Graph) -> np.ndarray | None:
-    """The ink away from the ends of its lines. A surface that lay across it would hide it."""
-    if lines.fragments.footprint is None:
+    """The ink of lines away from their ends, which a surface would hide. Specks may lie on one."""
+    fragments, ends = lines.fragments, lines.loose_ends
+    if (footprint := fragments.footprint) is None:
         return None
-    ink, ends = np.zeros_like(lines.fragments.footprint.ink), lines.loose_ends
-    ink.ravel()[lines.fragments.footprint.pixels] = 1
+    bar = lines.tuning.bar(lines.ends.width[::2], lines.ends.length[::2])
+    solid = ((fragments.mass >= bar) | fragments.held.any(1))[fragments.runs.owner]
+    ink = np.zeros_like(footprint.ink)
+    ink.ravel()[footprint.pixels[np.isin(footprint.owner, fragments.source[solid])]] = 1
     x, y = np.rint(as_xy(lines.ends.z[ends])).astype(np.intp).T
     tips = np.zeros_like(ink)
     tips[y.clip(0, ink.shape[0] - 1), x.clip(0, ink.shape[1] - 1)] = 1

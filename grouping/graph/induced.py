@@ -61,7 +61,9 @@ def _rows(z: np.ndarray, graph: Graph, end: np.ndarray) -> tuple[np.ndarray, np.
     # In the frame of each end's line, the real part is ahead and the imaginary part aside.
     offset = (z[near] - z[:, None]) * np.conj(heading[:, None])
     turn = np.angle(heading[near] * np.conj(heading[:, None]))
-    parallel, spokes = _parallel_or_spokes(offset, turn, ends.ruled[end] / length)
+    curl = (np.abs(ends.curvature) * (ends.width + ends.grain))[end]  # the turn within its tip
+    leeway = np.interp(ends.ruled[end] / length, (0, 1), PARALLEL) + curl
+    parallel, spokes = _parallel_or_spokes(offset, turn, leeway[:, None] + curl[near])
     fits = np.abs(offset) < SPARSEST * np.minimum(length[near], length[:, None]) + SPARSEST_PX
     fits &= parallel | spokes
     if footprint is not None:  # a surface that hid these lines would hide one between them too
@@ -81,21 +83,23 @@ def _rows(z: np.ndarray, graph: Graph, end: np.ndarray) -> tuple[np.ndarray, np.
     one, rank = np.nonzero(np.abs(offset) < np.minimum(reach[near], reach[:, None]))
     row = components(len(z), np.append(a, one), np.append(b, near[one, rank]))
     abutting = np.bincount(a, (heading[a] * np.conj(heading[b])).real < -ABUTTING, len(z)) == 2
+    # Spokes of a hub, and arcs that go most of the way round one, line up less often by chance.
     hub = flanked & spokes[np.arange(len(z)), left]
+    hub |= (spacing > 0) & (2 * np.abs(ends.z[end] - ends.z[end ^ 1]) < length)
     worth = (
         (spacing > 0) + flanked * 1.0 + hub / 2 + abutting * (length > LONG * spacing) * LEAST_ENDS
     )
     long = np.bincount(row, worth)[row[a]] >= LEAST_ENDS
-    # Where most ends are in long rows, the short ones are no accident either.
-    long |= 2 * len(np.union1d(a[long], b[long])) > len(z)
+    # Where most of the lines, by length, end in long rows, the short ones are no accident either.
+    long |= 2 * length[np.union1d(a[long], b[long])].sum() > length.sum()
     return a[long], b[long]
 
 
 def _parallel_or_spokes(
-    offset: np.ndarray, turn: np.ndarray, ruled: np.ndarray
+    offset: np.ndarray, turn: np.ndarray, leeway: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Whether two lines run side by side; and whether both end about as far from one hub."""
-    parallel = np.abs(np.sin(turn)) < np.interp(ruled, (0, 1), PARALLEL)[:, None]
+    parallel = np.abs(np.sin(turn)) < leeway
     sine = np.where(parallel, 1, np.sin(turn))
     own, other = offset.real - offset.imag * np.cos(turn) / sine, -offset.imag / sine
     one_hub = np.abs(own - other) < ONE_HUB * (own + other)

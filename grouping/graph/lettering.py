@@ -39,7 +39,9 @@ def lettering(fragments: Fragments) -> np.ndarray:
     near = neighbour_tree(as_xy(middle)).query(as_xy(middle), ranks)[1]
     apart = np.abs(middle[near] - middle[:, None])
     larger = np.maximum(size[small, None], size[small][near])
-    beside = (NESTED * larger < apart) & (apart < BESIDE * larger)
+    nested = apart < NESTED * larger
+    beside = ~nested & (apart < BESIDE * larger)
+    crooked[small] &= ~(nested & crooked[small][near]).any(1)  # arcs within arcs are no letters
     one, rank = np.nonzero(beside)
     word = components(len(small), one, near[one, rank])
     letters = np.bincount(word, crooked[small])
