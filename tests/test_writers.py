@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -6,6 +7,7 @@ import numpy as np
 import pytest
 from batch_support import table
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from grouping.core.records import Unit
 from grouping.io import write_csv, write_labels, write_png, write_result
@@ -31,6 +33,19 @@ def test_labels_are_small_and_pillow_reads_them_as_int32(tmp_path):
         assert np.array(image).dtype == np.int32
         assert np.array_equal(image, labels)
     assert (tmp_path / "labels.tif").stat().st_size < labels.size * 4 / 20
+
+
+def test_labels_are_renumbered_without_a_second_image(tmp_path):
+    labels = np.random.default_rng(0).integers(0, 3, (2001, 1000), np.int32)
+    labels[1:-1] = 0
+    tracemalloc.start()
+    with threadpool_limits(1):
+        write_labels(tmp_path / "trees.tif", labels, np.array([0, 7, 7]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    with Image.open(tmp_path / "trees.tif") as image:
+        assert np.array_equal(image, 7 * (labels > 0))
+    assert peak < labels.nbytes / 2
 
 
 def test_png_keeps_colours_in_order(tmp_path):

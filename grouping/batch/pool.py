@@ -20,6 +20,12 @@ from grouping.batch.work import Failed, Made, Order, execute
 WORKER_BYTES = 250 * 2**20  # a worker with its libraries and a network loaded, and no image
 WINDOWS_WORKERS = 61  # it cannot wait for more at once
 MEMORY_SHARE = 0.8  # of what is free; the rest allows for the error of the estimate
+WORKER_ENVIRONMENT = {
+    **{f"{library}_NUM_THREADS": 1 for library in ("OPENBLAS", "OMP", "MKL")},
+    # For glibc: a large image's planes leave no holes in the heap, and small ones' memory is kept.
+    "MALLOC_MMAP_THRESHOLD_": 16 << 20,
+    "MALLOC_TRIM_THRESHOLD_": 64 << 20,
+}
 
 
 class _Worker:
@@ -85,8 +91,8 @@ def run_in_pool(
     order: Order, items: Sequence[Item], jobs: int | None
 ) -> Generator[tuple[Item, Made | Failed]]:
     """Results as they come. Without `jobs`, an image also waits until there is memory for it."""
-    for library in ("OPENBLAS", "OMP", "MKL"):
-        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    for name, value in WORKER_ENVIRONMENT.items():
+        os.environ.setdefault(name, str(value))
     size = worker_count(jobs)
     memory = MEMORY_SHARE * free_memory()
     waiting = deque(items)

@@ -3,23 +3,37 @@
 from pathlib import Path
 
 import cv2
+import imagecodecs
 import numpy as np
 import tifffile
 
-from grouping.core.threads import thread_count
+from grouping.core.threads import spread_over_cores
+
+STRIP = 1 << 16  # pixels that are compressed at a time
 
 
-def write_labels(path: Path, labels: np.ndarray) -> None:
-    """An int32 TIFF with Deflate, the one good compression that Pillow and ImageJ both read."""
+def write_labels(path: Path, labels: np.ndarray, numbers: np.ndarray | None = None) -> None:
+    """An int32 TIFF with Deflate, the one good compression that Pillow and ImageJ both read.
+
+    Given a table of `numbers`, each label is written as its number, without a second image.
+    """
+    rows = max(STRIP // labels.shape[1], 1)
+
+    def packed(top: int) -> bytes:
+        strip = labels[top : top + rows]
+        strip = strip if numbers is None else numbers.take(strip)
+        return bytes(imagecodecs.deflate_encode(np.ascontiguousarray(strip, np.int32), 1))
+
     tifffile.imwrite(
         path,
-        labels.astype(np.int32, copy=False),
+        spread_over_cores(packed, range(0, len(labels), rows)),
+        shape=labels.shape,
+        dtype=np.int32,
+        rowsperstrip=rows,
         photometric="minisblack",
         compression="zlib",
-        compressionargs={"level": 1},
         metadata=None,
         software=False,
-        maxworkers=thread_count(),
     )
 
 

@@ -31,7 +31,7 @@ def write_tables(folder: Path, retina: Retina, pixel_size_um: float | None = Non
 
 def write_maps(folder: Path, retina: Retina) -> None:
     write_labels(folder / "labels.tif", retina.labels)
-    write_labels(folder / "trees.tif", retina.trees)
+    write_labels(folder / "trees.tif", retina.labels, retina.tree_of_label)
     write_png(folder / "mask.png", retina.mask)
     write_png(folder / "av.png", retina.kinds, AV_PALETTE)
 

@@ -32,12 +32,12 @@ def trace_mask(
     """
     padded = _padded(mask)
     pixels = np.flatnonzero(padded.view(bool))
-    depth = padded_depth(mask) if depth is None else depth
-    of_pixels, stride = depth.take(pixels), padded.shape[1]
-    thinned = thin(padded, pixels, of_pixels)
+    depth, stride = (padded_depth(mask) if depth is None else depth).take(pixels), padded.shape[1]
+    thinned = thin(padded, pixels, depth)
     row, column = np.divmod(thinned.centre, stride)
-    z, radius = column - 1 + 1j * (row - 1), depth.take(thinned.centre).astype(float)
-    grain = grain or grain_of(of_pixels)
+    z = column - 1 + 1j * (row - 1)
+    radius = depth[pixels.searchsorted(thinned.centre)].astype(float)
+    grain = grain or grain_of(depth)
     branches = _pruned(z, radius, grain, *touching(thinned.centre, padded.shape))
 
     nodes, runs, forks = branches.nodes, branches.runs, branches.fork_junction

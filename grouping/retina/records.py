@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from grouping.core.records import Unit
-from grouping.curves.labels import painted
 from grouping.retina.disc import Disc
 from grouping.spectral.records import Grouping
 
@@ -53,7 +52,11 @@ class Retina:
         return tuple(unit.widths for unit in self.units)
 
     @property
+    def tree_of_label(self) -> np.ndarray:
+        """int32: the tree for each value of `labels`."""
+        return np.array([0, *(vessel["tree"] for vessel in self.vessels)], np.int32)
+
+    @property
     def trees(self) -> np.ndarray:
         """int32: each pixel's tree, or 0."""
-        pixels, tree = np.flatnonzero(self.mask), np.array([0, *(v["tree"] for v in self.vessels)])
-        return painted(self.labels.shape, pixels, tree[self.labels.ravel()[pixels]])
+        return self.tree_of_label[self.labels]
