@@ -22,7 +22,7 @@ def write_labels(path: Path, labels: np.ndarray, numbers: np.ndarray | None = No
     def packed(top: int) -> bytes:
         strip = labels[top : top + rows]
         strip = strip if numbers is None else numbers.take(strip)
-        return bytes(imagecodecs.deflate_encode(np.ascontiguousarray(strip, np.int32), 1))
+        return bytes(imagecodecs.zlibng_encode(np.ascontiguousarray(strip, np.int32), level=2))
 
     tifffile.imwrite(
         path,
@@ -39,21 +39,11 @@ def write_labels(path: Path, labels: np.ndarray, numbers: np.ndarray | None = No
 
 def write_png(path: Path, pixels: np.ndarray, colours: np.ndarray | None = None) -> None:
     """Grey or RGB, as uint8 or uint16; booleans as 0 and 255; or numbers of `colours` as RGB."""
-    if colours is None:
-        stored = _as_bgr(pixels * np.uint8(255) if pixels.dtype == bool else pixels)
-    else:
-        stored = cv2.applyColorMap(pixels, np.resize(colours[:, ::-1], (256, 1, 3)))
-    _encode(path, ".png", stored, [])
+    if colours is not None:
+        pixels = cv2.applyColorMap(pixels, np.resize(colours, (256, 1, 3)))
+    stored = pixels * np.uint8(255) if pixels.dtype == bool else np.ascontiguousarray(pixels)
+    path.write_bytes(imagecodecs.png_encode(stored, level=1, filter=imagecodecs.PNG.FILTER.UP))
 
 
 def write_jpeg(path: Path, pixels: np.ndarray, *, quality: int = 85) -> None:
-    _encode(path, ".jpg", _as_bgr(pixels), [cv2.IMWRITE_JPEG_QUALITY, quality])
-
-
-def _as_bgr(pixels: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
-
-
-def _encode(path: Path, suffix: str, pixels: np.ndarray, settings: list[int]) -> None:
-    # Not imwrite, which reports a full disk by returning False.
-    path.write_bytes(cv2.imencode(suffix, pixels, settings)[1])
+    path.write_bytes(imagecodecs.jpeg8_encode(np.ascontiguousarray(pixels), level=quality))

@@ -7,7 +7,7 @@ import numpy as np
 
 from grouping.core.records import Unit
 from grouping.plot.colours import Colour, colours_apart
-from grouping.plot.strokes import SHIFT, dashes, fixed_point, strokes
+from grouping.plot.strokes import SHIFT, dashes, fixed_point, simplified, strokes
 
 SMALLEST = 480  # px, long side; smaller images are enlarged, or the strokes would hide them
 LARGEST = 2400  # px, long side; more costs disk and time, and no screen shows it
@@ -53,7 +53,7 @@ def draw_overlay(
             cv2.addWeighted(canvas, CROWD_OPACITY, bare, 1 - CROWD_OPACITY, 0, dst=canvas)
         thickness = bold if unit.salience >= FAINT * top else max(1, bold // 2)
         seen, completed = strokes(unit)
-        lines = [fixed(line) for line in seen]
+        lines = [fixed(simplified(line, scale)) for line in seen]
         for line in completed:
             lines.extend(fixed(dashes(line, 6 * bold / scale)))
         cv2.polylines(canvas, lines, False, colour, thickness, cv2.LINE_AA, SHIFT)
@@ -79,7 +79,10 @@ def displayable(image: np.ndarray, scale: float = 1.0) -> np.ndarray:
     low, high = _display_range(pixels)
     if scale != 1:
         size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
-        how = cv2.INTER_AREA if scale < 1 else cv2.INTER_NEAREST_EXACT
+        while min(pixels.shape[1] / size[0], len(pixels) / size[1]) >= 2:
+            # OpenCV averages quickly only by halves.
+            pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        how = cv2.INTER_LINEAR if scale < 1 else cv2.INTER_NEAREST_EXACT
         pixels = cv2.resize(pixels, size, interpolation=how)
     if high <= low:
         return np.full(pixels.shape, 255 if high > 0 else 0, np.uint8)

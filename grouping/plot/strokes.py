@@ -36,14 +36,17 @@ def fixed_point(xy: np.ndarray) -> np.ndarray:
     return np.rint(xy * 2**SHIFT).astype(np.int32)
 
 
+def simplified(line: np.ndarray, scale: float) -> np.ndarray:
+    """The points of `line` that a picture of it at this `scale` needs."""
+    # Relative to the start, since single precision is too coarse for map coordinates.
+    offsets = cv2.approxPolyDP((line - line[0]).astype(np.float32), TOLERANCE / scale, False)
+    corners = offsets.reshape(-1, 2) + line[0].astype(float)
+    if len(corners) == 1 or (line[0] == line[-1]).all():  # OpenCV drops a repeated end
+        corners = np.concatenate([corners, corners[:1]])
+    return corners
+
+
 def svg_path(lines: list[np.ndarray], scale: float = 1.0) -> str:
     """The `d` attribute that draws `lines`."""
-    parts = []
-    for line in lines:
-        # Relative to the start, since single precision is too coarse for map coordinates.
-        offsets = cv2.approxPolyDP((line - line[0]).astype(np.float32), TOLERANCE / scale, False)
-        corners = (offsets.reshape(-1, 2) + line[0].astype(float)).round(decimals(scale))
-        if len(corners) == 1 or (line[0] == line[-1]).all():  # OpenCV drops a repeated end
-            corners = np.concatenate([corners, corners[:1]])
-        parts.append("M" + " ".join(map(str, corners.ravel().tolist())))
-    return "".join(parts)
+    corners = (simplified(line, scale).round(decimals(scale)) for line in lines)
+    return "".join("M" + " ".join(map(str, xy.ravel().tolist())) for xy in corners)
