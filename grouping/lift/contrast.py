@@ -21,7 +21,7 @@ def local_contrast(tones: np.ndarray) -> np.ndarray:
     (3, H, W) float32 array
     """
     size = tones.shape[1::-1]
-    planes = np.array(cv2.split(tones))
+    planes = np.moveaxis(np.atleast_3d(tones), 2, 0).copy()
     spare = np.empty(tones.shape[:2], np.float32)
     for plane in planes:
         plane -= cv2.resize(_surround(plane), size, spare)

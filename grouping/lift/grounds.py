@@ -108,4 +108,4 @@ def _spread(tones: np.ndarray, bare: np.ndarray) -> np.ndarray:
     _, nearest = cv2.distanceTransformWithLabels(
         (~bare).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return mean[bare][nearest - 1]
+    return mean.reshape(-1, *tones.shape[2:]).take(np.flatnonzero(bare).take(nearest - 1), axis=0)

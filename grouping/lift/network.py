@@ -75,9 +75,7 @@ class Network:
         """Where the answers for a tile and its halo start, and those."""
         top, left = (max(side.start - HALO, 0) for side in tile)
         planes = contrast(np.s_[top : tile[0].stop + HALO, left : tile[1].stop + HALO])
-        if any(spare := [-side % STRIDE for side in planes.shape[1:]]):
-            planes = np.pad(planes, [(0, 0), (0, spare[0]), (0, spare[1])])
-        return (top, left), _session(self).run(None, {"contrast": planes[None]})[0][0]
+        return (top, left), _session(self).run(None, {"contrast": _to_stride(planes)[None]})[0][0]
 
 
 @cache
@@ -89,12 +87,15 @@ def shipped_network(name: str = "lift/lines") -> Network:
 def network_input(tones: np.ndarray, seen: np.ndarray | None = None) -> np.ndarray:
     """Local contrast, padded to the stride. There is none where nothing is `seen`."""
     rows, columns = tones.shape[:2]
-    whole = cv2.copyMakeBorder(tones, 0, -rows % CELL_PX, 0, -columns % CELL_PX, cv2.BORDER_REFLECT)
-    contrast = np.zeros((3, rows + -rows % STRIDE, columns + -columns % STRIDE), np.float32)
-    contrast[:, :rows, :columns] = local_contrast(whole)[:, :rows, :columns]
-    if seen is not None:
-        contrast[:, :rows, :columns] *= seen
-    return contrast
+    if any(spare := [-rows % CELL_PX, -columns % CELL_PX]):
+        tones = cv2.copyMakeBorder(tones, 0, spare[0], 0, spare[1], cv2.BORDER_REFLECT)
+    contrast = local_contrast(tones)[:, :rows, :columns]
+    return _to_stride(contrast if seen is None else contrast * seen)
+
+
+def _to_stride(planes: np.ndarray) -> np.ndarray:
+    spare = [(0, -side % STRIDE) for side in planes.shape[1:]]
+    return np.pad(planes, [(0, 0), *spare]) if np.any(spare) else np.ascontiguousarray(planes)
 
 
 def _tiles(shape: tuple[int, ...], wanted: np.ndarray | None) -> Iterator[Window]:

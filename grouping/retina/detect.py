@@ -77,7 +77,7 @@ def look_at(photo: np.ndarray, field: np.ndarray, whole: float) -> Sight:
     contrast = np.pad(vessel_contrast(tones, inner, diameter), [(0, 0), (BLANK,) * 2, (BLANK,) * 2])
 
     def answers(seen: np.ndarray) -> np.ndarray:
-        maps = network.maps(lambda part: np.ascontiguousarray(seen[:, *part]), seen.shape[1:], 3)
+        maps = network.maps(lambda part: seen[:, *part], seen.shape[1:], 3)
         return maps[:, BLANK:-BLANK, BLANK:-BLANK]
 
     # With its mirror image too, so that left and right eyes are measured alike.
