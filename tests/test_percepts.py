@@ -112,6 +112,21 @@ def test_a_large_figure_out_of_focus_closes(turn):
     assert overlap(first, shown.truth.curves[0]) > 0.85
 
 
+@pytest.mark.parametrize(("size", "blur"), [(300, 1.5), (400, 3), (1000, 3), (1000, 7)])
+@pytest.mark.parametrize(("sides", "noise"), [(3, 0), (4, 2), (5, 0), (5, 2)])
+def test_a_figure_closes_under_any_blur_that_leaves_its_corners(size, blur, sides, noise):
+    shown = stimuli.kanizsa(size=size, sides=sides, turn=11 * sides, support=0.65, contrast=0.6)
+    grain = np.random.default_rng(0).normal(0, noise, shown.image.shape)
+    result = segment((cv2.GaussianBlur(shown.image, (0, 0), blur) + grain).round())
+    assert result.features == "outlines" and overlap(result.units[0], shown.truth.curves[0]) > 0.85
+
+
+@pytest.mark.parametrize("turn", [0, 25, 50, 95])
+def test_a_large_blurred_inducer_is_no_ground_with_writing_on_it(turn):
+    shown = stimuli.kanizsa(size=1000, turn=turn, support=0.68, contrast=1)
+    assert segment(cv2.GaussianBlur(shown.image, (0, 0), 3)).features == "outlines"
+
+
 @pytest.mark.parametrize("setting", SETTINGS)
 @pytest.mark.parametrize("control", [False, True])
 def test_a_figure_is_found_in_any_setting_and_its_control_in_none(setting, control):

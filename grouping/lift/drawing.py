@@ -1,7 +1,7 @@
 """Tell ink from ground, in pictures whose grounds are plain."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import cv2
@@ -65,8 +65,16 @@ class Drawing:
         """The px over which the sharpest edge rises."""
         if self.contrast is None:
             return 0.0
-        steepest = cv2.morphologyEx(self.contrast, cv2.MORPH_GRADIENT, square(1)).max() / 2
-        return self.peak / steepest if steepest else 0.0
+        slopes = (cv2.Sobel(self.contrast, -1, *axis, scale=1 / 8) for axis in ((1, 0), (0, 1)))
+        steepest = max(map(partial(cv2.norm, normType=cv2.NORM_INF), slopes))
+        return self.peak / max(steepest - OWN_NOISE * self.noise, steepest / 2) if steepest else 0.0
+
+    @cached_property
+    def _some_ink(self) -> np.ndarray:
+        """Enough places in the ink to judge it by, as x + iy."""
+        pixels = np.flatnonzero(self.ink)
+        y, x = np.divmod(pixels[:: len(pixels) // GLANCE_PIXELS * 8 + 1], self.ink.shape[1])
+        return x + 1j * y
 
     @cached_property
     def rough(self) -> bool:
@@ -94,8 +102,7 @@ class Drawing:
         noisy = self.noise > NOISELESS * self.peak and self.ink.any()
         if self.contrast is None or self.tones is None or not noisy:
             return False
-        y, x = np.nonzero(self.ink)
-        z = _thinned_out(x + 1j * y)
+        z = self._some_ink
         rings = np.array([0, 1, 3])[:, None, None] * np.exp(0.25j * np.pi * np.arange(8))[:, None]
         # How much of the step beside an ink pixel lies next to it.
         grey = colours_at(self.tones, (z + rings).ravel()).mean(1).reshape(3, 8, -1)
@@ -117,17 +124,15 @@ class Drawing:
         if (tones := self.tones) is None or self.contrast is None:
             return None
 
-        def signs(pixels: np.ndarray) -> np.ndarray:
-            y, x = np.divmod(pixels, self.ink.shape[1])
-            return self.sign_of(colours_at(tones, z := x + 1j * y).mean(1), z)
+        def signs(z: np.ndarray) -> np.ndarray:
+            return self.sign_of(colours_at(tones, z).mean(1), z)
 
-        pixels = np.flatnonzero(self.ink)
-        some = _thinned_out(pixels)
-        energy = self.contrast.flat[some] ** 2
-        if 4 * abs(energy @ signs(some)) >= energy.sum():
+        energy = at(self.contrast, self._some_ink) ** 2
+        if 4 * abs(energy @ signs(self._some_ink)) >= energy.sum():
             return None
+        y, x = np.nonzero(self.ink)
         bright = np.zeros(self.ink.shape, bool)
-        bright.flat[pixels] = signs(pixels) > 0
+        bright[y, x] = signs(x + 1j * y) > 0
         return bright
 
     def is_paint(self, shapes: np.ndarray) -> bool:
@@ -197,11 +202,6 @@ def find_ink(tones: np.ndarray, region: np.ndarray | None, grounds: Grounds | No
     bar /= 2
     ink = contrast > np.maximum(bar, floor, out=bar)
     return Drawing(ink, 0, tones, contrast, grey_of(tone), noise, peak)
-
-
-def _thinned_out(pixels: np.ndarray) -> np.ndarray:
-    """Enough of the ink's pixels to judge it by."""
-    return pixels[:: len(pixels) // GLANCE_PIXELS * 8 + 1]
 
 
 def _under(ground: np.ndarray, top: int, rows: int, shape: tuple[int, ...]) -> Any:

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from grouping.core.images import blur, greatest_channel, reduced, resized, square
+from grouping.lift.shapes import is_notched
 
 PIXELS = 1 << 16  # at which grounds are sought
 EVEN, OVER_USUAL = 0.02, 3.0  # an even zone steps less than this, or than so many usual steps
@@ -91,7 +92,8 @@ def _hull(zone: np.ndarray, steps: np.ndarray, bar: float) -> np.ndarray | None:
     rough = cv2.erode((steps > bar).view(np.uint8), square(RIM - 1)).view(bool)
     written = np.count_nonzero(inner & rough) > WRITTEN * np.count_nonzero(inner)
     full = np.count_nonzero(hull) > FULL * np.count_nonzero(convex) > FULL * SMALLEST * zone.size
-    if written and full and np.median(steps[zone]) < QUIET:
+    # The blurred mouth of a pac-man is no writing.
+    if written and full and np.median(steps[zone]) < QUIET and not is_notched(outlines[0]):
         return convex.view(bool)
     holes = hull & ~zone
     count, hole = cv2.connectedComponents(holes.view(np.uint8))

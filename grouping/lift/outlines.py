@@ -15,6 +15,7 @@ from grouping.lift.masks import Borders, find_borders
 
 CORNER_SPAN = 1 / 70  # of an outline, over which a corner is judged; more rounds off small ones
 LEAST_SPAN_PX = 4
+ROUNDED = 0.75  # of the ramp of a blurred edge: how far it rounds a corner off
 BLUNTEST = 0.4  # radians, the least turn of a corner...
 JAG_PX = 2.6  # ...and over the span, the turn that pixel steps can feign
 INSIDE_PX = 3  # a link between edges that runs deeper into a shape is buried in it
@@ -45,7 +46,8 @@ def _traced(shapes: np.ndarray, borders: Borders, drawing: Drawing) -> Fragments
     runs, pixel = borders.runs.select(long)[0], borders.z[long]
     outward = 1j * np.exp(1j * runs.tangents(pixel, 2))
     offset = _across(drawing, pixel, outward)
-    span = np.maximum(runs.sizes * CORNER_SPAN, LEAST_SPAN_PX).astype(np.intp)[runs.owner]
+    least = max(LEAST_SPAN_PX, ROUNDED * drawing.ramp)
+    span = np.maximum(runs.sizes * CORNER_SPAN, least).astype(np.intp)[runs.owner]
     z = runs.smooth(pixel + outward * offset, span // 4)
 
     brighter = np.full(len(z), float(drawing.sign))

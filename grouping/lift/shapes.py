@@ -55,7 +55,7 @@ def _shapes_of_size(
     """Those of about this depth. Among lines as thick, a shape needs a notch to be no dash."""
     peel = PEEL * size
     cores = _compact_cores(depth, peel, max(LEAST_RADIUS_PX, SAME_SIZE * size))
-    notched = [polygon for polygon, _ in cores if _is_notched(polygon)]
+    notched = [polygon for polygon, _ in cores if is_notched(polygon)]
     if cores and not among_lines:
         shapes = _regrown(mask, depth, [polygon for polygon, _ in cores], peel)
         lines = mask & ~shapes
@@ -68,7 +68,7 @@ def _shapes_of_size(
     return _regrown(mask, depth, notched, peel) if notched else None
 
 
-def _is_notched(polygon: np.ndarray) -> bool:
+def is_notched(polygon: np.ndarray) -> bool:
     """Whether it is round but for a bite, as neither a piece of a line nor a knot of lines is."""
     area, hull = cv2.contourArea(polygon), cv2.contourArea(cv2.convexHull(polygon))
     circle = np.pi * cv2.minEnclosingCircle(polygon)[1] ** 2
