@@ -14,15 +14,17 @@ from scipy.special import logit
 from skimage import data
 from threadpoolctl import threadpool_limits
 
-from grouping import InputError, Points, segment
+from grouping import InputError, Points, segment, stimuli
 from grouping.core.runs import Runs
 from grouping.core.threads import cores
 from grouping.learn.targets import example_of
 from grouping.lift import network
 from grouping.lift.evidence import crests
 from grouping.lift.painting import footprint_of
+from grouping.lift.pyramid import _oversampling, halvings
 from grouping.lift.scenes import odds_of_lines
 from grouping.lift.strands import Strands, string_points
+from grouping.stimuli.scores import near
 
 Y, X = np.indices((200, 260))
 
@@ -340,3 +342,18 @@ def test_a_limit_of_one_thread_holds_for_opencv_too_during_the_call():
     after = cv2.getNumThreads()
     cv2.setNumThreads(before)
     assert (set(counts), after) == ({1}, 3)
+
+
+def test_an_enlarged_picture_keeps_its_faint_lines():
+    shown = stimuli.tangle(size=384, noise=30, width=2, contrast=0.3)
+    large = cv2.resize(shown.image, None, fx=4, fy=4, interpolation=cv2.INTER_CUBIC)
+    truth = 4 * np.concatenate(shown.truth.curves) + 1.5
+    assert near(truth, segment(large).units[:8], 8).mean() > 0.88
+
+
+def test_one_sharp_line_keeps_a_soft_picture_at_its_full_size():
+    soft = cv2.GaussianBlur(np.random.default_rng(0).normal(size=(1000, 1000)), (0, 0), 5)
+    line = cv2.line(np.zeros(soft.shape, np.uint8), (100, 200), (600, 500), 1)
+    for contrast, halved in ((0, 1), (20, 0)):
+        tones = (128 + 25 * soft / soft.std() + contrast * line).round().astype(np.float32)
+        assert _oversampling([copy for copy, _ in halvings(tones / 255, None)]) == halved

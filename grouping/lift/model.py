@@ -73,14 +73,14 @@ class LineModel(Model):
 
     def lift(self, image: np.ndarray, region: np.ndarray | None) -> Layer:
         tones = unit_range(image)
-        strands = find_strands(self.network, tones, region, enlarging=False)
+        strands = find_strands(self.network, tones, region, resizing=False)
         return Layer("model", "learned", line_fragments(strands, tones, region))
 
     def _chances(self, image: np.ndarray, zoom: float | None) -> np.ndarray:
         tones = unit_range(without_unseen(image, None)[0])
         if zoom is not None:
             return self.network.cover(zoomed(tones, zoom))
-        points = find_strands(self.network, tones, None, enlarging=False).resampled().points
+        points = find_strands(self.network, tones, None, resizing=False).resampled().points
         zoom = zoom_for(points.width, points.strength**2)
         # The widths of wide lines come out low, so the next halving has a say.
         fine, coarse = (self.network.cover(zoomed(tones, z)) for z in (zoom, zoom / 2))

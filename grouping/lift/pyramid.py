@@ -12,6 +12,10 @@ from grouping.lift.network import Network
 from grouping.lift.strands import SHORTEST, Strands, string_points
 
 COARSEST_PX = 120  # of the shorter side, at most: a tenth of that is within the network's widths
+# A picture's finest detail over that of its half, below which it adds none. Sharp edges give 0.8,
+# noise 2, and a picture that is smooth between its pixels 0.25.
+EMPTY = 0.5
+SCAN = 16  # px between the rows, and between the columns, that this is judged by
 # A line in a halved picture counts as far as it is wide there, between these px. A thin one is
 # seen better in the finer picture, and a blurred pair looks like one.
 THIN_PX, WIDE_PX = 2.5, 7.0
@@ -41,28 +45,48 @@ def halvings(
 
 
 def find_strands(
-    network: Network, tones: np.ndarray, seen: np.ndarray | None, *, enlarging: bool = True
+    network: Network, tones: np.ndarray, seen: np.ndarray | None, *, resizing: bool = True
 ) -> Strands:
     """The centre lines in a picture's `tones`, at its own size.
 
-    Without `enlarging` it is never seen at twice that, which a user's model was not taught.
+    With `resizing`, the finest view may be smaller or larger. A user's model knows only this one.
     """
     views: list[Strands] = []
-    for copy, inside in reversed(halvings(tones, seen)):
+    levels = halvings(tones, seen)
+    idle = _oversampling([copy for copy, _ in levels]) if resizing else 0
+    tones, seen = levels[idle]
+    for copy, inside in reversed(levels[idle:]):
         large = bool(views) and copy.shape[0] * copy.shape[1] > THOROUGH
         wanted = _hints(views[-1]) if large else None
         views.append(string_points(network.points(copy, inside, wanted)))
     doubled = (
-        enlarging and 2 * tones.shape[0] * tones.shape[1] <= THOROUGH and _are_crowded(views[-1])
+        resizing and 2 * tones.shape[0] * tones.shape[1] <= THOROUGH and _are_crowded(views[-1])
     )
     if doubled:
         inside = None if seen is None else seen.repeat(2, 0).repeat(2, 1)
         views.append(string_points(network.points(zoomed(tones, 2), inside, _hints(views[-1]))))
     views[:-1] = map(_trusted, views[:-1])
-    pixels = 2.0 ** (np.arange(len(views))[::-1] - doubled)
+    pixels = 2.0 ** (np.arange(len(views))[::-1] + idle - doubled)
     return _surest(
         [Strands(v.points.scaled(px, (px - 1) / 2), v.runs) for v, px in zip(views, pixels)]
     )
+
+
+def _oversampling(copies: list[np.ndarray]) -> int:
+    """How often a large picture can be halved and lose nothing, as an enlarged or soft one can.
+
+    The network would miss its lines at the full size, and they would count as thin at the half.
+    """
+    copies = [copy for copy in copies if 8 * copy.shape[0] * copy.shape[1] > THOROUGH]
+    if len(copies) < 2:
+        return 0
+    return int(np.argmax([_detail(copy) * EMPTY**k for k, copy in enumerate(copies)]))
+
+
+def _detail(tones: np.ndarray) -> float:
+    """Second differences along some rows and columns, in a mean that one sharp line sways."""
+    bends = np.diff(tones[::SCAN], 2, axis=1), np.diff(tones[:, ::SCAN], 2, axis=0)
+    return float(sum(np.square(np.square(bend)).mean() for bend in bends) ** 0.25)
 
 
 def _hints(strands: Strands) -> np.ndarray:
