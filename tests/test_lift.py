@@ -148,3 +148,25 @@ def test_lines_that_cover_much_of_the_image_are_not_taken_for_its_ground():
     result = segment(data.brick())
     assert (result.labels[mortar] > 0).mean() > 0.7
     assert {unit.kind for unit in result.units} == {"line"}
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda image: image.repeat(4, 0).repeat(4, 1),
+        lambda image: 2.5 * image - 1.5 * cv2.GaussianBlur(image, (0, 0), 4),
+    ],
+    ids=["coarse pixels", "sharpened"],
+)
+def test_the_fringe_of_a_line_is_no_line(spoil):
+    ink = cv2.circle(np.zeros((800, 800), np.uint8), (400, 400), 300, 255, 24)
+    image = cv2.resize(ink, (200, 200), interpolation=cv2.INTER_AREA).astype(np.float32)
+    (ring,) = segment(spoil(image)).units
+    assert ring.closed
+
+
+def test_a_faint_line_that_crosses_a_bold_one_keeps_its_ink():
+    bold, faint = bar(0, 9), bar(60, 3)
+    result = segment(np.maximum(bold, 0.3 * faint))
+    clear = faint & (cv2.dilate(bold.view(np.uint8), np.ones((5, 5))) == 0)
+    assert len(result.units) == 2 and result.labels[clear].all()

@@ -203,9 +203,11 @@ def _drawing(
         borders = find_borders(drawing.ink)
     if faded:
         return []
+    fringed, drawing = drawing, drawing.without_fringes()
+    borders = borders if drawing is fringed else find_borders(drawing.ink)
     ink = fill_pinholes(drawing.ink, borders)
-    shapes, lines, depth = part_shapes(ink, borders, thorough=forced or not drawing.rough)
-    if not (forced or _is_drawn(drawing, shapes, lines)):
+    shapes, lines, depth = part_shapes(ink, borders, thorough=forced or not fringed.rough)
+    if not (forced or _is_drawn(fringed, shapes, lines)):
         return []
     exact = drawing.tones is None
     layers = [Layer("mask", "mask", drawn_lines(lines, depth, drawing), exact=exact)]
