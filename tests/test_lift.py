@@ -9,6 +9,7 @@ from skimage.measure import euler_number
 from grouping import InputError, segment, stimuli
 from grouping.lift import masks
 from grouping.lift.choose import lift
+from grouping.lift.drawing import Drawing
 from grouping.lift.skeleton import padded_depth
 from grouping.lift.thinning import thin
 
@@ -165,8 +166,14 @@ def test_the_fringe_of_a_line_is_no_line(spoil):
     assert ring.closed
 
 
-def test_a_faint_line_that_crosses_a_bold_one_keeps_its_ink():
-    bold, faint = bar(0, 9), bar(60, 3)
+def test_a_faint_line_keeps_its_ink_between_bold_ones():
+    bold, faint = bar(0, 9) | bar(0, 9, centre=130 + 120j), bar(80, 3)
     result = segment(np.maximum(bold, 0.3 * faint))
     clear = faint & (cv2.dilate(bold.view(np.uint8), np.ones((5, 5))) == 0)
-    assert len(result.units) == 2 and result.labels[clear].all()
+    assert len(result.units) == 3 and result.labels[clear].all()
+
+
+def test_a_hairline_keeps_the_ink_where_it_fades():
+    contrast = np.zeros((20, 200), np.float32)
+    contrast[10] = 0.72 + 0.28 * np.cos(np.arange(200) / 2)
+    assert Drawing(contrast > 0, contrast=contrast).without_fringes().ink[10].all()

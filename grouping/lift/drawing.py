@@ -35,7 +35,7 @@ NOISE_MARGIN = 5.0  # standard deviations that ink stands above the noise
 OWN_NOISE = 1.5  # standard deviations by which an even tone may vary, since the noise is a guess
 BLUR_PX, BLUR_GAIN = 1.0, 3.5  # the blur, and the factor by which it cuts white noise
 NEARBY_PX = 2  # ink is judged against the strongest this near; more loses faint lines beside bold
-FRINGE_PX = 8  # a faint line that never gets farther from strong ink is only its fringe
+FRINGE_PX, FRINGED = 9, 0.75  # this share of the faint ink, this near bold ink, is its fringe
 FRAME, FRAME_STRENGTH = 0.04, 0.25  # the share of the picture's size, and a frame's strength
 FRAME_SLANT = 0.05  # radians between a frame and the border
 LEVELLING_PIXELS, GLANCE_PIXELS = 1024, 1 << 14  # that the slope, and the noise, are judged by
@@ -57,13 +57,16 @@ class Drawing:
         return self if region is None else replace(self, ink=self.ink & region)
 
     def without_fringes(self) -> Self:
-        """Without the faint ink that keeps beside strong ink: its halo, smear or coarse pixels."""
+        """Without the halo, smear or coarse pixels beside bold ink, if most faint ink is that."""
         if self.contrast is None or not (faint := self.ink & (self.contrast < self.peak / 2)).any():
             return self
-        strongest = cv2.dilate(self.contrast, square(FRINGE_PX))[faint]
-        piece = cv2.connectedComponents(faint.view(np.uint8))[1][faint]
+        # A hairline has no fringe, but fades and recovers along its length.
+        bold = cv2.dilate(cv2.erode(self.contrast, square(1)), square(FRINGE_PX))
+        fringe = 2 * self.contrast[faint] < bold[faint]
+        if fringe.mean() < FRINGED:
+            return self
         ink = self.ink.copy()
-        ink[faint] = np.bincount(piece, 2 * self.contrast[faint] > strongest)[piece] > 0
+        ink[faint] = ~fringe
         return replace(self, ink=ink)
 
     def sign_of(self, grey: np.ndarray, z: np.ndarray) -> np.ndarray:
