@@ -7,7 +7,7 @@ from grouping.graph.pairs import FARTHEST, Pairs, find_pairs, slack
 from grouping.graph.records import Ends, LinkKind, Links
 from grouping.graph.tuning import Tuning
 from grouping.kernels import KernelFunction
-from grouping.lift.depth import leaps
+from grouping.lift.depth import end_slopes, leaps
 from grouping.lift.fragments import Fragments
 
 HOPELESS = -3.0  # a link that scores less is dropped
@@ -15,7 +15,7 @@ INKED = 0.22  # a stretch over ink counts as this much of a gap
 BARE = 0.45  # a link with this share off the ink counts as a gap
 NEAREST = 0.1  # reaches; a shorter gap costs nothing
 BURIED = 10.0  # the loss in score of an edge that would run inside a filled shape
-LEAP = 4.0  # the loss of a link that changes depth as fast as any line of the stack does
+LEAP = 4.0  # the loss of a link that strays in depth as fast as any line of the stack climbs
 TINY = 1e-9  # keeps logarithms finite
 
 # Where a link's path is looked at, for ink and for the inside of a shape.
@@ -37,7 +37,9 @@ def propose_links(
     score, kind = _with_corners(fragments, ends, pairs, score, tuning)
     score -= _unlikeness(ends, pairs, tuning)
     if ends.depth.any():
-        score -= LEAP * leaps(fragments, ends.depth[a] - ends.depth[b], pairs.distance) ** 2
+        slope = end_slopes(fragments)
+        foretold = ends.depth[a] + (slope[a] - slope[b]) / 2 * pairs.distance
+        score -= LEAP * leaps(fragments, ends.depth[b] - foretold, pairs.distance) ** 2
     return Links(a, b, kind, score)[np.flatnonzero(score > HOPELESS)]
 
 

@@ -34,6 +34,14 @@ def leaps(fragments: Fragments, rise: np.ndarray, distance: np.ndarray) -> np.nd
     return np.abs(rise) / climb(fragments.runs, fragments.points.depth, distance)
 
 
+def end_slopes(fragments: Fragments) -> np.ndarray:
+    """The slices that each end gains in a px onward. A short fragment foretells less."""
+    runs, points, tips = fragments.runs, fragments.points, fragments.runs.tips
+    back = tips + (np.minimum(runs.sizes - 1, 4 * SPAN)[:, None] * (1, -1)).ravel()
+    run = np.abs(points.z[tips] - points.z[back]) + SPAN
+    return (points.depth[tips] - points.depth[back]) / run
+
+
 def climb(runs: Runs, depth: np.ndarray, distance: np.ndarray) -> np.ndarray:
     """The most slices that a line is expected to climb in `distance` px."""
     return 1.5 + np.quantile(np.abs(depth[runs.shifted(SPAN)] - depth), STEEP) * (
