@@ -175,6 +175,16 @@ def test_depth_parts_lines_that_the_projection_would_join():
     assert (len(deep.units), deep.summary["branches"]) == (3, 0)
 
 
+@pytest.mark.parametrize("apart", [7, 9, 11])
+def test_fibres_that_climb_past_each_other_keep_their_slopes(apart):
+    """Past their shared stretch, each is at the depth where the other came in."""
+    fibres = [
+        line((5, 64 - k * apart, 7.5 - 6 * k), (155, 64 + k * apart, 7.5 + 6 * k)) for k in (1, -1)
+    ]
+    units = grouping.segment(Stack.of(volume(fibres), "ZYX")).units
+    assert len(units) == 2 and all(abs(u.depths[-1] - u.depths[0]) > 9 for u in units)
+
+
 def test_memory_does_not_grow_with_the_slices():
     peaks, voxels = [], volume([line((15, 20, 2), (145, 100, 13))])
     for copies in (1, 1, 25):
