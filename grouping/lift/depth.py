@@ -37,7 +37,7 @@ def leaps(fragments: Fragments, rise: np.ndarray, distance: np.ndarray) -> np.nd
 def end_slopes(fragments: Fragments) -> np.ndarray:
     """The slices that each end gains in a px onward. A short fragment foretells less."""
     runs, points, tips = fragments.runs, fragments.points, fragments.runs.tips
-    back = tips + (np.minimum(runs.sizes - 1, 4 * SPAN)[:, None] * (1, -1)).ravel()
+    back = runs.shifted(4 * SPAN * np.where(runs.rank == 0, 1, -1))[tips]
     run = np.abs(points.z[tips] - points.z[back]) + SPAN
     return (points.depth[tips] - points.depth[back]) / run
 

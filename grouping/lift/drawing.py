@@ -1,7 +1,7 @@
 """Tell ink from ground, in pictures whose grounds are plain."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import cv2
@@ -11,6 +11,7 @@ from grouping.core.images import (
     at,
     blur,
     colours_at,
+    gradient,
     greatest_channel,
     grey_of,
     reduced,
@@ -79,8 +80,7 @@ class Drawing:
         """The px over which the sharpest edge rises."""
         if self.contrast is None:
             return 0.0
-        slopes = (cv2.Sobel(self.contrast, -1, *axis, scale=1 / 8) for axis in ((1, 0), (0, 1)))
-        steepest = max(map(partial(cv2.norm, normType=cv2.NORM_INF), slopes))
+        steepest = max(cv2.norm(slope, cv2.NORM_INF) for slope in gradient(self.contrast))
         return self.peak / max(steepest - OWN_NOISE * self.noise, steepest / 2) if steepest else 0.0
 
     @cached_property
