@@ -211,3 +211,15 @@ def resized(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return cv2.resize(image, shape[1::-1], interpolation=method).reshape(
         shape[:2] + image.shape[2:]
     )
+
+
+def halved(image: np.ndarray) -> np.ndarray:
+    """The mean of each four pixels. OpenCV halves far faster than it divides by more."""
+    return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def shrunk(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """As `resized` to a smaller `shape`, but quick, and true only to half of its pixel."""
+    while len(image) >= 2 * shape[0] and image.shape[1] >= 2 * shape[1]:
+        image = halved(image)
+    return cv2.resize(image, shape[1::-1])

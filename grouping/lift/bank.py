@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 
 from grouping.core.arrays import parabola_peak
+from grouping.core.images import halved
 
 # In widths. Together they make a bar answer most to the filter of its own width, with this gain.
 BLUR, FLANK, GAIN = 0.3, 0.85, 0.78
@@ -129,7 +130,7 @@ def _strips(
 def _halved(image: np.ndarray) -> np.ndarray:
     rows, columns = image.shape
     even = cv2.copyMakeBorder(image, 0, rows % 2, 0, columns % 2, cv2.BORDER_REPLICATE)
-    return cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return halved(even)
 
 
 def _doubled(layers: np.ndarray, skip: int, shape: tuple[int, ...], method: int) -> np.ndarray:
@@ -143,11 +144,11 @@ def _doubled(layers: np.ndarray, skip: int, shape: tuple[int, ...], method: int)
 
 
 def _filtered(
-    image: np.ndarray, width: float, halved: bool, angles: np.ndarray, elongation: float
+    image: np.ndarray, width: float, coarse: bool, angles: np.ndarray, elongation: float
 ) -> Iterator[np.ndarray]:
     """The responses of one width, an orientation at a time."""
     # Interpolating the taps blurs too, as did halving: leave that much variance out.
-    blur = np.sqrt(max((BLUR * width) ** 2 - 1 / 6 - halved / 16, 0.05))
+    blur = np.sqrt(max((BLUR * width) ** 2 - 1 / 6 - coarse / 16, 0.05))
     smooth = cv2.GaussianBlur(image, (0, 0), blur, borderType=cv2.BORDER_REPLICATE)
     variance = max((elongation * width) ** 2 - blur**2, 0.5)
     passes = int(np.ceil(variance / (LONGEST_ARM * (LONGEST_ARM + 1) / 3)))

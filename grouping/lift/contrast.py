@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from grouping.core.images import halved
+
 CELL_PX = 8  # the surround is worked out on cells of this side
 SURROUND = 2.0  # cells. Less evens out steeper light, and hollows wide lines.
 ROUNDING = 2e-3  # of the range of tones: less contrast than this is not magnified
@@ -40,6 +42,6 @@ def tame(plane: np.ndarray, spare: np.ndarray | None = None) -> None:
 
 
 def _surround(image: np.ndarray) -> np.ndarray:
-    for _ in range(CELL_PX.bit_length() - 1):  # OpenCV halves far faster than it divides by more
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    for _ in range(CELL_PX.bit_length() - 1):
+        image = halved(image)
     return cv2.GaussianBlur(image, (0, 0), SURROUND, borderType=cv2.BORDER_REFLECT)

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
-from grouping.core.images import zoomed
+from grouping.core.images import halved, zoomed
 from grouping.core.records import Points
 from grouping.core.runs import neighbour_tree
 from grouping.lift.network import Network
@@ -36,9 +35,7 @@ def halvings(
     levels = [(tones, seen)]
     while min(tones.shape[:2]) > COARSEST_PX:
         rows, columns = (side // 2 * 2 for side in tones.shape[:2])
-        tones = cv2.resize(
-            tones[:rows, :columns], (columns // 2, rows // 2), interpolation=cv2.INTER_AREA
-        )
+        tones = halved(tones[:rows, :columns])
         seen = None if seen is None else seen[:rows:2, :columns:2]
         levels.append((tones, seen))
     return levels

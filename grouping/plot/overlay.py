@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from grouping.core.images import shrunk
 from grouping.core.records import Unit
 from grouping.plot.colours import Colour, colours_apart
 from grouping.plot.strokes import SHIFT, dashes, fixed_point, simplified, strokes
@@ -77,13 +78,11 @@ def displayable(image: np.ndarray, scale: float = 1.0) -> np.ndarray:
     if pixels.dtype not in (np.uint8, np.uint16):
         pixels = pixels.astype(np.float32, copy=False)
     low, high = _display_range(pixels)
-    if scale != 1:
-        size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
-        while min(pixels.shape[1] / size[0], len(pixels) / size[1]) >= 2:
-            # OpenCV averages quickly only by halves.
-            pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        how = cv2.INTER_LINEAR if scale < 1 else cv2.INTER_NEAREST_EXACT
-        pixels = cv2.resize(pixels, size, interpolation=how)
+    shape = tuple(max(1, round(side * scale)) for side in image.shape[:2])
+    if scale < 1:
+        pixels = shrunk(pixels, shape)
+    elif scale > 1:
+        pixels = cv2.resize(pixels, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     if high <= low:
         return np.full(pixels.shape, 255 if high > 0 else 0, np.uint8)
     gain = 255 / (high - low)

@@ -39,9 +39,10 @@ def fixed_point(xy: np.ndarray) -> np.ndarray:
 def simplified(line: np.ndarray, scale: float) -> np.ndarray:
     """The points of `line` that a picture of it at this `scale` needs."""
     # Relative to the start, since single precision is too coarse for map coordinates.
-    offsets = cv2.approxPolyDP((line - line[0]).astype(np.float32), TOLERANCE / scale, False)
-    corners = offsets.reshape(-1, 2) + line[0].astype(float)
-    if len(corners) == 1 or (line[0] == line[-1]).all():  # OpenCV drops a repeated end
+    start = line[0].astype(float)
+    offsets = (line - start).astype(np.float32)
+    corners = cv2.approxPolyDP(offsets, TOLERANCE / scale, False)[:, 0] + start
+    if len(corners) == 1 or offsets[-1].tolist() == [0, 0]:  # OpenCV drops a repeated end
         corners = np.concatenate([corners, corners[:1]])
     return corners
 

@@ -31,7 +31,7 @@ def vessel_contrast(tones: np.ndarray, field: np.ndarray, diameter: float) -> np
     if not some.any():
         return np.zeros((2, *field.shape), np.float32)
     floor = shadow_floor(planes[-1][::4, ::4][some])
-    logs = [np.log(plane + floor) for plane in planes]
+    logs = [cv2.log(plane + floor) for plane in planes]
     logs = [log - local_mean(log, field, SURROUND * diameter) for log in logs]
     red, green = (cv2.blur(logs[k], (3, 3))[::4, ::4][some] for k in (0, -1))
     darkest = np.quantile(green, VESSELS)

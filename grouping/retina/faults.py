@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from grouping.core.images import square
+from grouping.core.images import shrunk, square
 from grouping.retina.contrast import shadow_floor
 from grouping.retina.detect import Sight
 from grouping.retina.field import rescaled, scaled_shape
@@ -40,9 +40,7 @@ def _bare_share(scene: Scene, lines: Lines) -> float:
     z, empty = rescaled(lines.z[long], scene.field.shape, shape), np.ones(shape, np.uint8)
     empty[z.imag.astype(int).clip(0, shape[0] - 1), z.real.astype(int).clip(0, shape[1] - 1)] = 0
     far = cv2.distanceTransform(empty, cv2.DIST_L2, 3) > 10
-    # Not `resized`, which would average every pixel of a large photograph for this rough share.
-    field = cv2.resize(scene.field.view(np.uint8), shape[::-1], interpolation=cv2.INTER_LINEAR)
-    return float(far[field > 0].mean())
+    return float(far[shrunk(scene.field.view(np.uint8), shape) > 0].mean())
 
 
 def fault_of(scene: Scene, lines: Lines, signs: list[str]) -> str:

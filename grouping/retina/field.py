@@ -5,7 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from grouping.core.images import at, blur, resized, resized_to, unit_range
+from grouping.core.images import at, blur, resized, resized_to, shrunk, unit_range
 
 
 def scaled_shape(shape: tuple[int, ...], scale: float) -> tuple[int, int]:
@@ -26,7 +26,7 @@ def local_mean(image: np.ndarray, where: np.ndarray, sigma: float) -> np.ndarray
     shape = scaled_shape(image.shape, min(2.5 / sigma, 1))
     weight = where.astype(np.float32)
     total, weight = (
-        blur(resized(part, shape), min(sigma, 2.5)) for part in (image * weight, weight)
+        blur(shrunk(part, shape), min(sigma, 2.5)) for part in (image * weight, weight)
     )
     overall = float(total.mean()) / max(float(weight.mean()), 1e-9)
     return resized((total + 1e-6 * overall) / (weight + 1e-6), image.shape)
@@ -56,7 +56,8 @@ def in_field(field: np.ndarray, z: np.ndarray) -> np.ndarray:
 def tones_at(photo: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """A photograph at another size, as float32 from 0 to 1."""
     if shape[0] > len(photo):
-        return resized_to(unit_range(photo), shape).clip(0, 1)
+        tones = resized_to(unit_range(photo), shape)
+        return tones.clip(0, 1, out=tones)
     return unit_range(
         resized(photo if photo.dtype in (np.uint8, np.uint16) else unit_range(photo), shape)
     )

@@ -98,7 +98,7 @@ def likely_vessels(levels: np.ndarray) -> np.ndarray:
     crest = possible & (levels >= CREST * cv2.dilate(levels, np.ones((3, 3), np.uint8)))
     count, piece = cv2.connectedComponents((mask | crest).view(np.uint8))
     anchored = np.bincount(piece[mask | crest & (levels > 255 * ANCHOR)], minlength=count) > 0
-    return anchored[piece]
+    return anchored.take(piece)
 
 
 def region_of(image: np.ndarray, name: str) -> np.ndarray:
