@@ -18,7 +18,7 @@ from grouping import InputError, Points, segment, stimuli
 from grouping.core.runs import Runs
 from grouping.core.threads import cores
 from grouping.learn.targets import example_of
-from grouping.lift import network
+from grouping.lift import network, scenes
 from grouping.lift.evidence import crests
 from grouping.lift.painting import footprint_of
 from grouping.lift.pyramid import _oversampling, halvings
@@ -349,6 +349,24 @@ def test_an_enlarged_picture_keeps_its_faint_lines():
     large = cv2.resize(shown.image, None, fx=4, fy=4, interpolation=cv2.INTER_CUBIC)
     truth = 4 * np.concatenate(shown.truth.curves) + 1.5
     assert near(truth, segment(large).units[:8], 8).mean() > 0.88
+
+
+@pytest.mark.parametrize(("times", "halved"), [(2, 1), (2.6, 1), (5, 2)])
+def test_a_picture_that_was_enlarged_linearly_is_seen_at_about_its_own_size(times, halved):
+    large = cv2.resize(data.gravel(), None, fx=times, fy=times) / np.float32(255)
+    assert _oversampling([copy for copy, _ in halvings(large, None)]) == halved
+
+
+def test_the_odds_of_lines_do_not_leap_where_a_scene_begins(monkeypatch):
+    tones = cv2.circle(np.zeros((96, 96), np.float32), (48, 48), 30, 1, -1)
+    line = Points.of([(x, 5) for x in range(90)], [0] * 90, strength=np.full(90, 0.5))
+    strands = Strands(line, Runs.of_sizes(np.array([90])))
+    odds = []
+    for plain in np.linspace(0, 0.3, 100):
+        monkeypatch.setattr(scenes, "PLAIN", plain)
+        odds.append(scenes.odds_of_lines(strands, tones, None))
+    finite = np.array(odds)[np.isfinite(odds)]
+    assert len(finite) < len(odds) and finite[-1] > 10 * finite[0]
 
 
 def test_one_sharp_line_keeps_a_soft_picture_at_its_full_size():

@@ -8,6 +8,7 @@ from skimage.measure import euler_number
 
 from grouping import InputError, segment, stimuli
 from grouping.lift import masks
+from grouping.lift.blocks import without_blocks
 from grouping.lift.choose import lift
 from grouping.lift.drawing import Drawing
 from grouping.lift.skeleton import padded_depth
@@ -171,6 +172,31 @@ def test_a_faint_line_keeps_its_ink_between_bold_ones():
     result = segment(np.maximum(bold, 0.3 * faint))
     clear = faint & (cv2.dilate(bold.view(np.uint8), np.ones((5, 5))) == 0)
     assert len(result.units) == 3 and result.labels[clear].all()
+
+
+@pytest.mark.parametrize("tips", [5, 8, 12])
+def test_the_corners_of_a_star_are_not_taken_for_steps(tips):
+    z = np.tile([400, 260], tips) * np.exp(1j * (np.arange(2 * tips) * np.pi / tips + 0.2))
+    corners = np.rint(500 + np.column_stack([z.real, z.imag])).astype(np.int32)
+    star = lift(cv2.fillPoly(np.zeros((1000, 1000), np.uint8), [corners], 1))[-1].fragments
+    assert len(star.centre) == 2 * tips and star.grain < 1.5
+
+
+def test_blocks_are_smoothed_as_by_interpolation_and_shapes_are_not():
+    small = np.random.default_rng(0).random((40, 50), np.float32)
+    smooth = without_blocks(small.repeat(5, 0).repeat(7, 1))
+    assert np.abs(smooth - cv2.resize(small, (350, 200)))[5:-5, 7:-7].max() < 1e-4
+    grid = (np.arange(600) % 20 < 4) + 0.5 * (np.arange(600)[:, None] % 30 < 4)
+    assert without_blocks(grid) is grid and without_blocks(small) is small
+
+
+@pytest.mark.parametrize("gamma", [0.45, 1])
+def test_a_hairline_stays_whole_whatever_its_gamma(gamma):
+    paper = cv2.circle(np.full((1600, 1600), 255, np.uint8), (800, 800), 600, 0, 7)
+    light = cv2.resize(paper, (200, 200), interpolation=cv2.INTER_AREA) / 255
+    result = segment(light**gamma)
+    assert [unit.closed for unit in result.units] == [True]
+    assert cv2.connectedComponents((result.labels > 0).view(np.uint8))[0] == 2
 
 
 def test_a_hairline_keeps_the_ink_where_it_fades():

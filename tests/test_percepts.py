@@ -121,6 +121,17 @@ def test_a_figure_closes_under_any_blur_that_leaves_its_corners(size, blur, side
     assert result.features == "outlines" and overlap(result.units[0], shown.truth.curves[0]) > 0.85
 
 
+@pytest.mark.parametrize("block", [2.5, 4.3, 9])
+@pytest.mark.parametrize(("sides", "saved"), [(3, "grey"), (4, "two tones"), (5, "JPEG")])
+def test_a_figure_closes_when_it_is_enlarged_into_blocks(block, sides, saved):
+    shown = stimuli.kanizsa(size=200, sides=sides, turn=11 * sides, support=0.65)
+    image = shown.image > 127 if saved == "two tones" else shown.image
+    image = cv2.resize(image.astype(np.uint8), None, None, block, block, cv2.INTER_NEAREST_EXACT)
+    if saved == "JPEG":
+        image = cv2.imdecode(cv2.imencode(".jpg", image)[1], cv2.IMREAD_GRAYSCALE)
+    assert overlap(segment(image).units[0], (shown.truth.curves[0] + 0.5) * block - 0.5) > 0.85
+
+
 @pytest.mark.parametrize("turn", [0, 60])
 def test_a_large_blurred_inducer_is_no_ground_with_writing_on_it(turn):
     shown = stimuli.kanizsa(sides=3, size=300, turn=turn, support=0.7, contrast=1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from grouping.core.errors import InputError
 from grouping.core.images import grey_of, reduced, resized, two_tone, unit_range
+from grouping.lift.blocks import without_blocks
 from grouping.lift.channels import merged
 from grouping.lift.drawing import Drawing, find_ink, has_plain_ground
 from grouping.lift.edges import gabor_edges, photograph_edges
@@ -91,7 +92,7 @@ def _layers(
         if all(layer.style == "mask" for layer in layers):
             return layers
         return _on_grounds(unit_range(image), region, plain=True, forced=forced) or layers
-    tones = unit_range(image)
+    tones = without_blocks(unit_range(image))
     learned = partial(_lines_or_scene, tones, planes, region)
     if inked and not binary and (layers := _inked(tones, region, learned, forced=forced)):
         return layers

@@ -212,7 +212,9 @@ def find_ink(tones: np.ndarray, region: np.ndarray | None, grounds: Grounds | No
     noise /= BLUR_GAIN if noisy else 1
     peak = float(contrast.max())
     floor = max(NOISE_MARGIN * noise, FAINTEST * peak)
-    bar = cv2.dilate(contrast, square(NEARBY_PX))
+    # A hairline fades between pixels, so its peaks count no more than twice the mean around them.
+    bar = cv2.blur(contrast, (3, 3))
+    bar = cv2.dilate(np.minimum(contrast, np.multiply(bar, 2, out=bar), out=bar), square(NEARBY_PX))
     bar /= 2
     ink = contrast > np.maximum(bar, floor, out=bar)
     return Drawing(ink, 0, tones, contrast, grey_of(tone), noise, peak)

@@ -11,9 +11,9 @@ from grouping.lift.network import Network
 from grouping.lift.strands import SHORTEST, Strands, string_points
 
 COARSEST_PX = 120  # of the shorter side, at most: a tenth of that is within the network's widths
-# A picture's finest detail over that of its half, below which it adds none. Sharp edges give 0.8,
-# noise 2, and a picture that is smooth between its pixels 0.25.
-EMPTY = 0.5
+# A picture's finest detail over that of its half, by each of two means, below which it adds none.
+# Sharp edges give 0.8, noise 2, and a picture that was enlarged 0.25 to 0.55.
+EMPTY = np.array([0.55, 0.62])
 SCAN = 16  # px between the rows, and between the columns, that this is judged by
 # A line in a halved picture counts as far as it is wide there, between these px. A thin one is
 # seen better in the finer picture, and a blurred pair looks like one.
@@ -77,13 +77,15 @@ def _oversampling(copies: list[np.ndarray]) -> int:
     copies = [copy for copy in copies if 8 * copy.shape[0] * copy.shape[1] > THOROUGH]
     if len(copies) < 2:
         return 0
-    return int(np.argmax([_detail(copy) * EMPTY**k for k, copy in enumerate(copies)]))
+    details = np.array([_detail(copy) * EMPTY**k for k, copy in enumerate(copies)])
+    return int(details.argmax(0).min())
 
 
-def _detail(tones: np.ndarray) -> float:
-    """Second differences along some rows and columns, in a mean that one sharp line sways."""
+def _detail(tones: np.ndarray) -> np.ndarray:
+    """Two means of second differences on some rows and columns. One sharp line sways the last."""
     bends = np.diff(tones[::SCAN], 2, axis=1), np.diff(tones[:, ::SCAN], 2, axis=0)
-    return float(sum(np.square(np.square(bend)).mean() for bend in bends) ** 0.25)
+    squares = np.square(np.concatenate([bend.ravel() for bend in bends]))
+    return np.array([squares.mean() ** 0.5, np.square(squares).mean() ** 0.25])
 
 
 def _hints(strands: Strands) -> np.ndarray:

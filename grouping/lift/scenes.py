@@ -34,4 +34,6 @@ def odds_of_lines(strands: Strands, tones: np.ndarray, seen: np.ndarray | None) 
         firm &= cv2.dilate(footprint_of(lines, firm.shape).ink, square(2)) == 0
     side = np.sqrt(inside.sum() * pixel.real * pixel.imag)
     share = firm.sum(where=inside) / max(inside.sum(), 1)
-    return float(length / side / (SIDES * share)) if share > PLAIN else np.inf
+    if share <= PLAIN:
+        return np.inf
+    return float(length / side / (SIDES * (share - PLAIN**2 / share)))  # with no leap at PLAIN
