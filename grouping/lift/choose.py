@@ -92,7 +92,7 @@ def _layers(
         if all(layer.style == "mask" for layer in layers):
             return layers
         return _on_grounds(unit_range(image), region, plain=True, forced=forced) or layers
-    tones = without_blocks(unit_range(image))
+    tones = _tones_of(image)
     learned = partial(_lines_or_scene, tones, planes, region)
     if inked and not binary and (layers := _inked(tones, region, learned, forced=forced)):
         return layers
@@ -112,6 +112,10 @@ def _layers(
     )
 
 
+def _tones_of(image: np.ndarray) -> np.ndarray:
+    return without_blocks(unit_range(image))
+
+
 def _lines_or_scene(
     tones: np.ndarray, planes: Sequence[np.ndarray], region: np.ndarray | None, features: str
 ) -> Layer:
@@ -121,7 +125,7 @@ def _lines_or_scene(
         # Where lines and the gaps between them look alike, the network takes the bright ones.
         return find_strands(shipped_network(), 1 - view if sign < 0 else view, region)
 
-    alone = (strands_in(unit_range(without_unseen(plane, region)[0])) for plane in planes)
+    alone = (strands_in(_tones_of(without_unseen(plane, region)[0])) for plane in planes)
     strands = reduce(merged, alone) if planes else strands_in(tones)
     # A microscope's channels show no scene, though nuclei or noise beside the fibres may look so.
     odds = odds_of_lines(strands, tones, region) if features == "auto" and not planes else np.inf
