@@ -5,7 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from grouping.core.images import at, blur, resized, resized_to, shrunk, unit_range
+from grouping.core.images import at, blur, resized, resized_to, unit_range
 
 
 def scaled_shape(shape: tuple[int, ...], scale: float) -> tuple[int, int]:
@@ -26,7 +26,7 @@ def local_mean(image: np.ndarray, where: np.ndarray, sigma: float) -> np.ndarray
     shape = scaled_shape(image.shape, min(2.5 / sigma, 1))
     weight = where.astype(np.float32)
     total, weight = (
-        blur(shrunk(part, shape), min(sigma, 2.5)) for part in (image * weight, weight)
+        blur(resized(part, shape), min(sigma, 2.5)) for part in (image * weight, weight)
     )
     overall = float(total.mean()) / max(float(weight.mean()), 1e-9)
     return resized((total + 1e-6 * overall) / (weight + 1e-6), image.shape)
