@@ -214,7 +214,8 @@ def find_ink(tones: np.ndarray, region: np.ndarray | None, grounds: Grounds | No
     floor = max(NOISE_MARGIN * noise, FAINTEST * peak)
     # A hairline fades between pixels, so its peaks count no more than twice the mean around them.
     bar = cv2.blur(contrast, (3, 3))
-    bar = cv2.dilate(np.minimum(contrast, np.multiply(bar, 2, out=bar), out=bar), square(NEARBY_PX))
+    np.minimum(contrast, np.multiply(bar, 2, out=bar), out=bar)
+    cv2.dilate(bar, square(NEARBY_PX), dst=bar)
     bar /= 2
     ink = contrast > np.maximum(bar, floor, out=bar)
     return Drawing(ink, 0, tones, contrast, grey_of(tone), noise, peak)
