@@ -132,6 +132,12 @@ def test_a_figure_closes_when_it_is_enlarged_into_blocks(block, sides, saved):
     assert overlap(segment(image).units[0], (shown.truth.curves[0] + 0.5) * block - 0.5) > 0.85
 
 
+def test_a_figure_of_a_hundred_megapixels_closes():
+    small = stimuli.kanizsa(size=2000, turn=10).image.astype(np.uint8)
+    large = cv2.resize(small, (10_000, 10_000), interpolation=cv2.INTER_CUBIC) > 127
+    assert segment(large).units[0].illusory
+
+
 @pytest.mark.parametrize("turn", [0, 60])
 def test_a_large_blurred_inducer_is_no_ground_with_writing_on_it(turn):
     shown = stimuli.kanizsa(sides=3, size=300, turn=turn, support=0.7, contrast=1)

@@ -22,6 +22,7 @@ BLUNTEST = 0.4  # radians, the least turn of a corner...
 JAG = 2.6  # ...and over the span in grains, the turn that pixel steps can feign
 STEPPED, STRAY = 0.7, 0.35  # this share of an outline strays so many grains at most from its course
 SETTLED = 0.8  # of one guess at the grain, above which the next is the last
+FINEST = 4e-4  # of the longest outline: the least grain, or a huge shape is held to the pixel
 COARSEST_PX = 16  # of a grain; larger steps are corners
 INSIDE = 3  # grains: a link between edges that runs deeper into a shape is buried in it
 FINE_PX, MOST_PIXELS = 200, 1 << 22  # smaller outlines are traced enlarged, up to this size
@@ -49,7 +50,8 @@ def trace_outlines(shapes: np.ndarray, drawing: Drawing) -> Fragments:
 def _traced(shapes: np.ndarray, borders: Borders, drawing: Drawing) -> Fragments:
     long = (borders.runs.sizes >= SHORTEST_PX)[borders.runs.owner]
     runs, pixel = borders.runs.select(long)[0], borders.z[long]
-    grain = min(max(_grain(runs, pixel), WAVERING * drawing.ramp), COARSEST_PX)
+    finest = max(WAVERING * drawing.ramp, FINEST * runs.sizes.max(initial=0))
+    grain = min(max(_grain(runs, pixel), finest), COARSEST_PX)
     least = max(LEAST_SPAN * grain, ROUNDED * drawing.ramp)
     span = np.maximum(runs.sizes * CORNER_SPAN, least).astype(np.intp)[runs.owner]
     chord = round(2 * grain)
