@@ -42,7 +42,7 @@ def simplified(line: np.ndarray, scale: float) -> np.ndarray:
     start = line[0].astype(float)
     offsets = (line - start).astype(np.float32)
     corners = cv2.approxPolyDP(offsets, TOLERANCE / scale, False)[:, 0] + start
-    if len(corners) == 1 or offsets[-1].tolist() == [0, 0]:  # OpenCV drops a repeated end
+    if len(corners) == 1 or not offsets[-1].any():  # OpenCV drops a repeated end
         corners = np.concatenate([corners, corners[:1]])
     return corners
 

@@ -31,8 +31,7 @@ def settle(evidence: np.ndarray, at_ends: list[Edges], sideways: Edges | None = 
     reply = np.roll(np.arange(len(sender)), len(a))
     message, total = np.zeros(len(sender)), evidence
     for _ in range(ROUNDS):
-        sent = agreement * np.tanh(total[sender] - message[reply])
-        message = np.log((1 + sent) / (1 - sent)) / 2  # arctanh, in half the time
+        message = np.arctanh(agreement * np.tanh(total[sender] - message[reply]))
         total = evidence + np.bincount(into, message, len(evidence))
     through = np.tile(np.arange(len(a)) < sum(len(part[0]) for part in at_ends), 2)
     came_in = np.bincount(receiver, message * through, 2 * len(evidence))
