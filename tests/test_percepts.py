@@ -138,10 +138,13 @@ def test_a_figure_of_a_hundred_megapixels_closes():
     assert segment(large).units[0].illusory
 
 
-@pytest.mark.parametrize("turn", [0, 60])
-def test_a_large_blurred_inducer_is_no_ground_with_writing_on_it(turn):
-    shown = stimuli.kanizsa(sides=3, size=300, turn=turn, support=0.7, contrast=1)
-    assert segment(cv2.GaussianBlur(shown.image, (0, 0), 1.5)).features == "outlines"
+@pytest.mark.parametrize(
+    ("size", "support", "blur", "turn"),
+    [(1000, 0.68, 3, turn) for turn in (0, 25, 50, 95)] + [(300, 0.7, 1.5, 0), (300, 0.7, 1.5, 60)],
+)
+def test_a_large_blurred_inducer_is_no_ground_with_writing_on_it(size, support, blur, turn):
+    shown = stimuli.kanizsa(size=size, turn=turn, support=support, contrast=1)
+    assert segment(cv2.GaussianBlur(shown.image, (0, 0), blur)).features == "outlines"
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
