@@ -114,8 +114,8 @@ def landmarks(data: Path) -> Figures:
         )
 
 
-def narrowing(data: Path, count: int = 8) -> Figures:
-    """On drawn eyes: CRAE over the true one, and how much of a narrowing by a fifth is seen."""
+def narrowing(data: Path, count: int = 24) -> Figures:
+    """On drawn eyes: CRAE over the true one, its error, and what is seen of a fifth's narrowing."""
     ratios = defaultdict(list)
     for seed in range(count):
         eyes = [draw_eye(Chance([99, seed]), narrowing=factor, twigs=0.4)[0] for factor in (1, 0.8)]
@@ -126,7 +126,9 @@ def narrowing(data: Path, count: int = 8) -> Figures:
             wide, narrow = (values(analyse(photo))[0] for photo in photos)
             ratios[change or "as drawn"].append((wide / true, narrow / wide))
     for name, found in ratios.items():
-        yield name, dict(zip(("over the truth", "narrowed to"), np.nanmedian(found, 0)))
+        medians = dict(zip(("over the truth", "narrowed to"), np.nanmedian(found, 0)))
+        errors = np.abs(np.array(found)[:, 0] - 1)
+        yield name, medians | {"mean error": np.nanmean(errors), "blank": np.isnan(errors).mean()}
 
 
 def glaucoma(data: Path) -> Figures:

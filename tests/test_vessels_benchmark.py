@@ -59,7 +59,9 @@ def test_the_parts_of_the_study_run(data, tmp_path):
     assert dict(study.glaucoma(tmp_path))["crae_px"]["p"] == pytest.approx(1)
     assert abs(dict(study.agreement(data))["drawn, bias"]["avr"]) < 0.1
     assert dict(study.changes(data))["drawn, darker"]["crve_px"] < 0.03
-    assert dict(study.narrowing(data, 1))["as drawn"]["narrowed to"] < 0.9
+    one = dict(study.narrowing(data, 1))["as drawn"]
+    assert one["narrowed to"] < 0.9 and one["blank"] == 0
+    assert one["mean error"] == pytest.approx(abs(one["over the truth"] - 1))
 
 
 def test_the_speed_benchmark_runs(tmp_path):
